@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measuring import CNSEG, header, measure, row
 
-from cnseg.simulated_reads import Library, random_genome, write_bam
+from cnseg.simulation.reads import Library, random_genome, write_bam
 
 CHROMOSOMES, LENGTH = 20, 5_000_000
 #: Primary reads that are no duplicates and map well, each pair by its first read.

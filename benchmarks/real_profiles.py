@@ -9,7 +9,7 @@ from measuring import header, row, run_parts
 from scoring import METHODS, Grid, Run
 
 from cnseg import read_segments
-from cnseg.model import chromosome_key
+from cnseg.core.genome import chromosome_key
 
 AUTOSOMES = [str(number) for number in range(1, 23)]
 

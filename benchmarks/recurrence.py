@@ -10,7 +10,7 @@ import pandas as pd
 from measuring import CNSEG, header, measure, row, run_parts
 
 from cnseg import RecurrentOptions, read_regions, recurrent_regions, write_segments
-from cnseg.simulated_cohort import Target, simulate_cohort
+from cnseg.simulation.cohort import Target, simulate_cohort
 
 RATES = (0.01, 0.05, 0.1, 0.25)
 #: A driver is found if a region of at most this many bases names it.

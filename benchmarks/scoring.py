@@ -7,7 +7,8 @@ import pandas as pd
 from measuring import CNSEG, Cost, measure
 
 from cnseg import read_calls, read_samples, read_segments
-from cnseg.model import Floats, Ints, chromosome_key
+from cnseg.core.arrays import Floats, Ints
+from cnseg.core.genome import chromosome_key
 
 PEERS = Path(__file__).parent / "peers"
 METHODS = {

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cnseg.algorithms.genes.index import GeneIndex
-from cnseg.algorithms.profile import Profile
+from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample
+from cnseg.core.profile import Profile
+from cnseg.core.sample import Sheet
+from cnseg.genes.annotate_genes import Annotated, annotate_sample
+from cnseg.genes.index import GeneIndex
+from cnseg.segment.bootstrap_fdr import bootstrap_sample
+from cnseg.segment.profiles import map_profiles, map_segments
+from cnseg.segment.segment_lasso import lasso_sample
+from cnseg.segment.segment_mdl import mdl_sample
 from cnseg.specs.run import RunOptions
-from cnseg.stages.annotate_genes import Annotated, annotate_sample
-from cnseg.stages.bootstrap_fdr import bootstrap_sample
-from cnseg.stages.call_gains_losses import SampleCalls, call_sample
-from cnseg.stages.profiles import map_profiles, map_segments
-from cnseg.stages.segment_lasso import lasso_sample
-from cnseg.stages.segment_mdl import mdl_sample
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Pipeline:
     """`index` is None where there are neither genes nor cytobands."""
 
     options: RunOptions
-    sheet: pd.DataFrame | None
+    sheet: Sheet
     index: GeneIndex | None
 
     def from_probes(self, tables: Iterable[pd.DataFrame]) -> Iterable[SampleResult]:

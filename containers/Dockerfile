@@ -14,7 +14,7 @@ RUN --mount=type=secret,id=certificates \
     && /opt/cnseg/bin/pip install --quiet --no-cache-dir --only-binary :all: \
         --constraint /source/containers/requirements.txt /source \
     && /opt/cnseg/bin/pip uninstall --quiet --yes pip \
-    && /opt/cnseg/bin/python -m cnseg.kernels.precompiled \
+    && /opt/cnseg/bin/python -m cnseg.core.precompiled \
     && chmod -R a+rX /opt/cnseg
 
 FROM ${BASE_IMAGE} AS suite

@@ -1,4 +1,4 @@
-"""Rebuild the tables in cnseg/genomes/data from the packages that they come from. Needs dpkg-deb and Rscript.
+"""Rebuild the tables in cnseg/core/builds from the packages that they come from. Needs dpkg-deb and Rscript.
 
 apt-get download r-bioc-org.hs.eg.db r-bioc-biovizbase cnvkit
 pip download --no-deps bioframe==0.8.0
@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cnseg.intervals import merge_loci
+from cnseg.core.intervals import merge_loci
 
-DATA = Path(__file__).parent.parent / "cnseg/genomes/data"
+DATA = Path(__file__).parent.parent / "cnseg/core/builds"
 LIBRARY = "usr/lib/R/site-library"
 CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
 #: A gene is at the same place in both builds if it has moved with its neighbours, give or take this much.

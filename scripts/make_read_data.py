@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cnseg.simulated_reads import Library, random_genome, write_bam, write_fasta
+from cnseg.simulation.reads import Library, random_genome, write_bam, write_fasta
 
 FOLDER = Path(__file__).parent.parent / "test-data" / "reads"
 LENGTHS = {f"chr{number}": 300_000 for number in range(1, 9)}

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from cnseg.cli import main
-from cnseg.genomes import load_genome
+from cnseg.core.genome import Genome
 from cnseg.io.seg import write_segments
 from cnseg.io.writing import write_table
-from cnseg.simulated_cohort import simulate_cohort
+from cnseg.simulation.cohort import simulate_cohort
 
 FOLDER = Path(__file__).parent.parent / "test-data" / "tumours"
 PURITIES = {"T1": 0.7, "T2": 0.5, "T3": 0.8, "T4": 0.6, "T5": 0.65}
@@ -33,7 +33,7 @@ GENES = ("EGFR", "CDKN2A", "PTEN", "TP53")
 def _bins(drivers: pd.DataFrame) -> pd.DataFrame:
     """Tile the autosomes with wide bins, and with narrow ones around the drivers."""
     tables = []
-    for chrom, size in list(load_genome("hg19").sizes.items())[:22]:
+    for chrom, size in list(Genome.of("hg19").sizes.items())[:22]:
         edges = np.r_[np.arange(0, size, BIN), size]
         for start in drivers.loc[drivers["chrom"] == chrom, "start"]:
             edges = np.union1d(edges, (start // DRIVER_BIN + np.arange(-30, 30)) * DRIVER_BIN)
@@ -54,7 +54,7 @@ def _tumour(bins: pd.DataFrame, drivers: pd.DataFrame, purity: float, random: np
 
 
 def _write_inputs() -> None:
-    genes = load_genome("hg19").genes
+    genes = Genome.of("hg19").genes
     assert genes is not None
     drivers = genes[genes["gene"].isin(DRIVER_COPIES)]
     bins, random = _bins(drivers), np.random.default_rng(1)

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cnseg import model
+from cnseg.core.schemas.calls import CALLS
+from cnseg.core.schemas.cohort import REGIONS
 from cnseg.errors import InputError
+from cnseg.genes.annotate_genes import annotate_genes
 from cnseg.io.probes import ProbeWriter
 from cnseg.io.results import read_calls, read_regions, write_calls, write_regions
 from cnseg.io.writing import write_table
 from cnseg.specs.annotate import AnnotateOptions
-from cnseg.stages.annotate_genes import annotate_genes
 
 HG19 = AnnotateOptions(genome="hg19")
 LEVELS = {"deep_loss": (0, -3.0), "loss": (1, -0.8), "neutral": (2, 0.0), "gain": (3, 0.5), "amplification": (20, 3.0)}
@@ -21,7 +22,9 @@ LEVELS = {"deep_loss": (0, -3.0), "loss": (1, -0.8), "neutral": (2, 0.0), "gain"
 def calls(*rows, sample="S"):
     """Rows of chromosome, start, end, call and probes."""
     full = [(sample, c, s, e, call, *LEVELS[call], n, LEVELS[call][0], False) for c, s, e, call, n in rows]
-    return pd.DataFrame(full, columns=model.CALLS).astype({"copy_number": float, "probes": float, "copies": float})
+    return pd.DataFrame(full, columns=list(CALLS.required)).astype(
+        {"copy_number": float, "probes": float, "copies": float}
+    )
 
 
 def genes(*rows):
@@ -35,7 +38,7 @@ def probes(chrom, start, log2, width=10):
 
 def regions(*rows):
     full = [(c, s, e, "gain", 0.01, 0.2, low, high, 1.0, "a,b") for c, s, e, low, high in rows]
-    return pd.DataFrame(full, columns=model.REGIONS)
+    return pd.DataFrame(full, columns=list(REGIONS.required))
 
 
 def read(path):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tumours import DIPLOID, FLAT, MB, copies_of, level, probes_of, table, tumour
 
 from cnseg import CallOptions, InputError, call_gains_losses, write_segments
-from cnseg.genomes import load_genome
+from cnseg.core.genome import Genome
 from cnseg.io.results import read_arms, read_calls, read_landscape, read_samples
 
 DIRECTION = {"deep_loss": -1, "loss": -1, "neutral": 0, "gain": 1, "amplification": 1}
@@ -18,7 +18,7 @@ def call(segments, probes=None, sheet=None, **options):
 
 def human(changes):
     """Whole arms of hg38's autosomes, at zero but for `changes`."""
-    arms = load_genome("hg38").arms.query("chrom not in ('X', 'Y') and not acrocentric")
+    arms = Genome.of("hg38").arms.query("chrom not in ('X', 'Y') and not acrocentric")
     return table((f"chr{a.chrom}", a.start / MB, a.end / MB, changes.get(a.arm, 0)) for a in arms.itertuples())
 
 

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from twins.bam import record_fields
 
-from cnseg.algorithms.binning import capture_bins
+from cnseg.coverage.binning import capture_bins
+from cnseg.coverage.count_reads import count_reads
 from cnseg.errors import InputError
 from cnseg.io.bam import bam_alignments
-from cnseg.simulated_reads import Library, random_genome, write_bam, write_fasta
+from cnseg.simulation.reads import Library, random_genome, write_bam, write_fasta
 from cnseg.specs.count_reads import CountOptions
-from cnseg.stages.count_reads import count_reads
 
 LENGTHS = {"chr1": 60_000, "chr2": 25_500}
 OPTIONS = CountOptions(bin_size=5000)

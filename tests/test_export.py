@@ -7,20 +7,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cnseg.core.schemas.calls import CALLS
+from cnseg.core.schemas.cohort import REGIONS, SCORES
+from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.errors import InputError
 from cnseg.export import vcf
+from cnseg.export.build import FORMATS, build_export
 from cnseg.export.names import cbioportal_samples, gistic_samples, vcf_contigs
 from cnseg.io.results import write_breakpoints, write_calls
-from cnseg.model import BREAKPOINTS, CALLS, REGIONS, SCORES
 from cnseg.specs.export import ExportOptions
-from cnseg.stages.export import FORMATS, build_export
 
 ODD = '=HYPERLINK("x"),<b>'
 
 
 def calls_of(*rows):
     """Each row is sample, chrom, start, end, call, copy number and log2."""
-    return pd.DataFrame([(*row, 10.0, row[5], False) for row in rows], columns=list(CALLS))
+    return pd.DataFrame([(*row, 10.0, row[5], False) for row in rows], columns=list(CALLS.required))
 
 
 CALLED = calls_of(
@@ -37,14 +39,14 @@ POINTS = pd.DataFrame(
         ("B", "chr2", position, low, high, 2.0, 0.0, 0.0, True)
         for position, low, high in ((1200, 900, 1300), (3100, 3000, 3400))
     ],
-    columns=list(BREAKPOINTS),
+    columns=list(BREAKPOINTS.required),
 )
 FOUND = pd.DataFrame(
     [
         ("chr2", 1000, 3500, "gain", 1e-5, 0.67, 1200, 3000, 1.0, "B", "2p25.3", "MYCN,=DDX1", 0.0),
         ("chr23", 50, 950, "loss", 0.02, 0.67, 100, 900, 0.5, "002", "Xp22.33", "SHOX", 400.0),
     ],
-    columns=[*REGIONS, "cytoband", "genes", "gene_distance"],
+    columns=[*REGIONS.required, "cytoband", "genes", "gene_distance"],
 )
 
 
@@ -180,7 +182,9 @@ def test_gistic_genes():
 def test_gistic_scores_skip_no_chromosome(build):
     rows = [("loss", "chrX", 100, 900, 0.5, 0.01, 1.5, 0.25), ("gain", "chr2", 1200, 3000, 1.0, 1.0, 2.0, 0.5)]
     calls = CALLED.replace({"chrom": {"chr23": "chrX"}})
-    lines = cells("gistic_scores", calls, ExportOptions(genome=build), scores=pd.DataFrame(rows, columns=list(SCORES)))
+    lines = cells(
+        "gistic_scores", calls, ExportOptions(genome=build), scores=pd.DataFrame(rows, columns=list(SCORES.required))
+    )
     assert [line for line in lines[1:] if line[5] != "0"] == [
         ["Amp", "2", "1201", "3000", "0", "1", "2", "0.5"],
         ["Del", "23", "101", "900", "2", "0.5", "1.5", "0.25"],
@@ -191,7 +195,7 @@ def test_gistic_scores_skip_no_chromosome(build):
 @pytest.mark.parametrize("name", [name for name, kind in FORMATS.items() if kind.needs != "--gene-matrix"])
 def test_the_order_of_the_rows_changes_nothing(name):
     track = pd.DataFrame(
-        [("gain", chrom, 5, 9, 1.0, 0.5, 1.0, 0.5) for chrom in ("chr10", "chr2")], columns=list(SCORES)
+        [("gain", chrom, 5, 9, 1.0, 0.5, 1.0, 0.5) for chrom in ("chr10", "chr2")], columns=list(SCORES.required)
     )
     tables = {"calls": CALLED, "breakpoints": POINTS, "regions": FOUND, "scores": track}
     assert cells(name, **tables) == cells(name, **{key: table.iloc[::-1] for key, table in tables.items()})

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from cnseg.algorithms.genes.index import GeneIndex
 from cnseg.errors import InputError
+from cnseg.genes.index import GeneIndex
 from cnseg.io.genes import read_gene_list, read_genes
 
 MODELS = {

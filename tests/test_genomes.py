@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from cnseg.core.genome import Genome, check_coordinates
+from cnseg.core.intervals import overlapping_pairs
 from cnseg.errors import InputError
-from cnseg.genomes import check_coordinates, load_genome
-from cnseg.intervals import overlapping_pairs
 
 
 def spans(*rows):
@@ -12,7 +12,7 @@ def spans(*rows):
 
 @pytest.mark.parametrize(("build", "size"), [("hg18", 247_249_719), ("hg19", 249_250_621), ("hg38", 248_956_422)])
 def test_bands_and_arms_tile_every_chromosome(build, size):
-    genome = load_genome(build)
+    genome = Genome.of(build)
     assert genome.sizes["1"] == size and len(genome.sizes) == 24 and len(genome.arms) == 48
     for table in (genome.cytobands, genome.arms):
         assert (table.start == table.groupby("chrom").end.shift(fill_value=0)).all()
@@ -37,16 +37,16 @@ def test_bands_and_arms_tile_every_chromosome(build, size):
     ],
 )
 def test_a_gene_is_in_its_one_place(build, gene, chrom, inside):
-    (row,) = load_genome(build).genes.query("gene == @gene").itertuples()
+    (row,) = Genome.of(build).genes.query("gene == @gene").itertuples()
     assert row.chrom == chrom and row.start < inside < row.end < row.start + 300_000 and row.coding
 
 
 def test_both_builds_have_the_same_symbols_on_the_same_chromosomes():
-    old, new = (load_genome(build).genes.set_index("gene") for build in ("hg19", "hg38"))
+    old, new = (Genome.of(build).genes.set_index("gene") for build in ("hg19", "hg38"))
     assert old.index.is_unique and new.index.is_unique
     assert (old.chrom == new.chrom[old.index]).all()
     assert old.coding.sum() > 18_500 and (old.end - old.start).max() < 2_500_000
-    assert load_genome("hg18").genes is None
+    assert Genome.of("hg18").genes is None
 
 
 def test_a_last_bin_is_clipped_and_other_contigs_pass():

@@ -9,7 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from cnseg import model
+from cnseg.core.schemas.calls import CALLS
+from cnseg.core.schemas.cohort import REGIONS
+from cnseg.core.schemas.probes import PROBE_CLASSES
+from cnseg.core.schemas.segments import BREAKPOINTS, SEGMENTS
 from cnseg.errors import InputError
 from cnseg.io import results
 from cnseg.io import table as table_module
@@ -29,7 +32,7 @@ def probes(name):
         "end": [1, 50, 100_000_001, 6],
         "log2": [0.1234, np.nan, -20.0, 0.0],
         "weight": [1.0, 0.0, 0.25, 0.5],
-        "class": pd.Categorical(["on", "masked", "zero", "off"], model.PROBE_CLASSES),
+        "class": pd.Categorical(["on", "masked", "zero", "off"], PROBE_CLASSES),
     }
     return pd.DataFrame(columns)
 
@@ -102,15 +105,17 @@ def test_a_seg_reads_back_as_the_same_table(tmp_path_factory, names, edges, log2
         for chrom in ("2", "10", "X")
         for start, end in zip(edges, edges[1:], strict=False)  # noqa: RUF007
     ]
-    segments = pd.DataFrame(rows, columns=model.SEGMENTS)
+    segments = pd.DataFrame(rows, columns=list(SEGMENTS.required))
     write_segments(segments, path := tmp_path_factory.mktemp("seg") / "out")
     assert_frame_equal(read_segments([path]), segments, check_exact=True)
 
 
 def test_seg_and_breakpoints_are_one_based_on_disk(tmp_path):
-    write_segments(pd.DataFrame([("A", "1", 0, 100, 5.0, -0.5)], columns=model.SEGMENTS), path := tmp_path / "out")
+    write_segments(
+        pd.DataFrame([("A", "1", 0, 100, 5.0, -0.5)], columns=list(SEGMENTS.required)), path := tmp_path / "out"
+    )
     assert path.read_text() == "ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\nA\t1\t1\t100\t5\t-0.5\n"
-    cuts = pd.DataFrame([("NA", "1", 100, 90, 120, 0.5, 1e-12, np.nan, True)], columns=model.BREAKPOINTS)
+    cuts = pd.DataFrame([("NA", "1", 100, 90, 120, 0.5, 1e-12, np.nan, True)], columns=list(BREAKPOINTS.required))
     results.write_breakpoints(cuts, path)
     assert path.read_text().splitlines()[1] == "NA\t1\t101\t91\t121\t0.5\t1e-12\tNA\ttrue"
     assert_frame_equal(results.read_breakpoints([path]), cuts)
@@ -120,7 +125,7 @@ def test_seg_and_breakpoints_are_one_based_on_disk(tmp_path):
 def calls():
     rows = [(name, "1", 10, 500, "gain", 3.0, 0.58, 12.0, 2.9, False) for name in NAMES]
     rows.append(("last", "X", 0, 9, "deep_loss", np.nan, -3.0, np.nan, np.nan, True))
-    return pd.DataFrame(rows, columns=model.CALLS).assign(change=0.5, genes=["NA,B"] * len(NAMES) + [""])
+    return pd.DataFrame(rows, columns=list(CALLS.required)).assign(change=0.5, genes=["NA,B"] * len(NAMES) + [""])
 
 
 def test_calls_are_a_coloured_bed12_with_more_columns(tmp_path, calls):
@@ -163,12 +168,12 @@ def test_tables_without_rows_read_back(tmp_path, calls):
     results.write_calls(calls, full := tmp_path / "full")
     assert_frame_equal(results.read_calls([empty]), calls.iloc[:0])
     assert_frame_equal(results.read_calls([empty, full]), calls)
-    write_segments(pd.DataFrame(columns=model.SEGMENTS), empty)
+    write_segments(pd.DataFrame(columns=list(SEGMENTS.required)), empty)
     assert read_segments([empty]).shape == (0, 6)
 
 
 def test_regions_read_back(tmp_path):
-    regions = pd.DataFrame([("7", 5, 90, "loss", 1e-30, 0.25, 20, 30, 4.5, "002")], columns=model.REGIONS)
+    regions = pd.DataFrame([("7", 5, 90, "loss", 1e-30, 0.25, 20, 30, 4.5, "002")], columns=list(REGIONS.required))
     results.write_regions(regions := regions.assign(cytoband="7p11.2"), path := tmp_path / "regions")
     assert results.holds_regions(path)
     assert_frame_equal(results.read_regions([path]), regions)

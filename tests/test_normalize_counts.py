@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cnseg.coverage.normalize import normalize
 from cnseg.errors import InputError
 from cnseg.io.probes import read_probes
 from cnseg.io.results import read_calls, read_samples
-from cnseg.simulated_reads import random_genome, write_fasta
+from cnseg.simulation.reads import random_genome, write_fasta
 from cnseg.specs.normalize import NormalizeOptions
-from cnseg.stages.normalize import normalize
 
 PER_CHROMOSOME, WIDTH = 300, 100_000
 START = np.tile(np.arange(PER_CHROMOSOME) * WIDTH, 8)

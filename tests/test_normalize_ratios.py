@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cnseg.algorithms.normalization.grid import Grid
+from cnseg.core.genome import Genome
+from cnseg.core.grid import Grid
+from cnseg.core.schemas.probes import PROBES
+from cnseg.coverage.normalize import normalize
 from cnseg.errors import InputError
 from cnseg.io.probes import read_probes
-from cnseg.model import PROBES
 from cnseg.specs.normalize import NormalizeOptions
-from cnseg.stages.normalize import normalize
 
 
 def profile(chromosomes=6, probes=200, noise=0.1, seed=0):
@@ -24,7 +25,7 @@ def test_rows_are_sorted_and_missing_values_kept():
         {"chromosome": ["X", "10", "2", "2"], "position": [5, 7, 9, 3], "NA": [0.123456, None, -0.5, 0]}
     )
     probes = normalize(wide)
-    assert tuple(probes.columns) == PROBES
+    assert tuple(probes.columns) == tuple(PROBES)
     assert probes.astype(object).fillna("missing").to_numpy().tolist() == [
         ["NA", "2", 2, 3, 0, 1, "on"],
         ["NA", "2", 8, 9, -0.5, 1, "on"],
@@ -164,7 +165,7 @@ intervals = st.lists(st.tuples(st.sampled_from("12"), st.integers(0, 30), st.int
 def test_joins_agree_with_sets_of_bases(ours, theirs):
     def grid(rows):
         table = pd.DataFrame([(c, start, start + size) for c, start, size in rows], columns=["chrom", "start", "end"])
-        made = Grid.sort(table, human=False)[0]
+        made = Grid.sort(table, genome=Genome())[0]
         return made, list(pd.DataFrame(made.table()).itertuples(index=False, name=None))
 
     (left, left_rows), (right, right_rows) = grid(ours), grid(theirs)

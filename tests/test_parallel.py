@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from cnseg.core.workers import map_samples, ordered_map
 from cnseg.errors import CnsegError, InputError
-from cnseg.parallel import map_samples, ordered_map
 
 forking = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-import cnseg.kernels
+import cnseg.core
 
 KERNEL = """
 from __future__ import annotations
-from cnseg.kernels.jit import kernel
+from cnseg.core.jit import kernel
 
 @kernel
 def double(x: float) -> float:
@@ -21,7 +21,7 @@ def double(x: float) -> float:
 """
 JOB = """
 import numba
-from cnseg.kernels.example import double
+from cnseg.topic.kernels.example import double
 print(double(21.0), numba.config.CPU_NAME, sum(double.stats.cache_hits.values()))
 """
 FEATURES = """
@@ -41,13 +41,14 @@ def python(folder, *arguments):
 @pytest.fixture(scope="module")
 def installation(tmp_path_factory):
     built = tmp_path_factory.mktemp("built")
-    kernels = built / "cnseg" / "kernels"
+    kernels, core = built / "cnseg/topic/kernels", built / "cnseg/core"
     kernels.mkdir(parents=True)
+    core.mkdir()
     (built / "cnseg" / "__init__.py").touch()
     for name in ("__init__.py", "jit.py", "precompiled.py"):
-        shutil.copy(Path(cnseg.kernels.__file__).with_name(name), kernels)
+        shutil.copy(Path(cnseg.core.__file__).with_name(name), core)
     (kernels / "example.py").write_text(KERNEL)
-    python(built, "-m", "cnseg.kernels.precompiled")
+    python(built, "-m", "cnseg.core.precompiled")
     return built.rename(built.with_name("moved"))
 
 
@@ -55,7 +56,7 @@ def test_a_job_loads_the_kernels_and_writes_nothing(installation):
     before = sorted(installation.rglob("*"))
     value, cpu, hits = python(installation, "-c", JOB).split()
     assert (value, hits) == ("42.0", "1")
-    assert list(installation.glob(f"cnseg/kernels/compiled/*/{cpu}/*.nbc"))
+    assert list(installation.glob(f"cnseg/compiled/*/{cpu}/*.nbc"))
     assert sorted(installation.rglob("*")) == before
 
 

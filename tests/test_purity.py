@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from tumours import DIPLOID, DOUBLED, FLAT, copies_of, level, probes_of, table, tumour
 
 from cnseg import CallOptions, call_gains_losses
-from cnseg.stages.fitting import fit_sample
+from cnseg.copynumber.sample_fit import fit_sample
+from cnseg.core.sample import Sample
 
 
 def fitted(segments, probes=None, fit=None, **options):
@@ -42,7 +43,7 @@ def test_a_doubled_genome_is_called_against_its_own_baseline(purity):
 
 def test_expected_levels_are_those_of_the_segments():
     segments = tumour(DOUBLED, 0.6, shift=-0.4, compression=0.85)
-    fit = fit_sample(segments, None, CallOptions(compression=0.85))
+    fit = fit_sample(segments, None, Sample("T", compression=0.85), None)
     assert fit.expected("1", copies_of(DOUBLED)) == pytest.approx(segments["log2"].to_numpy(), abs=0.015)
 
 

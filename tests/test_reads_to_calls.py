@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from cnseg.io.results import read_calls, read_genes, read_samples
-from cnseg.simulated_reads import Library, random_genome, write_bam, write_fasta
+from cnseg.simulation.reads import Library, random_genome, write_bam, write_fasta
 
 LENGTHS = {f"chr{number}": 500_000 for number in range(1, 9)}
 #: At a purity under 2/3, one more copy of everything fits as well, and the loss of both copies is then in doubt.

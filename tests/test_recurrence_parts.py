@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from cnseg.algorithms.recurrence.axis import make_axis
-from cnseg.algorithms.recurrence.cohort import weighted_quantiles
-from cnseg.algorithms.recurrence.events import Events, layers, piled
-from cnseg.algorithms.recurrence.mask import Mask
-from cnseg.algorithms.recurrence.null import ChancePeaks, count_tail, step_up
+from cnseg.cohort.axis import make_axis
+from cnseg.cohort.cohort import weighted_quantiles
+from cnseg.cohort.events import Events, layers, piled
+from cnseg.cohort.mask import Mask
+from cnseg.cohort.null import ChancePeaks, count_tail, step_up
 
 
 @given(st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=8), min_size=1, max_size=3))

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cnseg.genomes import load_genome
+from cnseg.cohort.recurrent_regions import recurrent_regions
+from cnseg.core.genome import Genome
+from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.io.results import read_regions
 from cnseg.io.seg import read_segments, write_segments
-from cnseg.model import SEGMENTS
-from cnseg.simulated_cohort import EXAMPLE_TARGETS, Target, simulate_cohort
+from cnseg.simulation.cohort import EXAMPLE_TARGETS, Target, simulate_cohort
 from cnseg.specs.recurrent import RecurrentOptions
-from cnseg.stages.recurrent_regions import recurrent_regions
 
 MB = 1_000_000
 HG19 = RecurrentOptions(genome="hg19")
@@ -31,7 +31,7 @@ def cohort(events, count=12, sizes=SIZES):
         edges = sorted({0, size, *(int(edge) for event in here for edge in event[:2])})
         for start, end in pairwise(edges):
             rows.append((f"S{index}", chrom, start, end, 100.0, sum(v for a, b, v in here if a <= start < b)))
-    return pd.DataFrame(rows, columns=list(SEGMENTS)).astype({"log2": float})
+    return pd.DataFrame(rows, columns=list(SEGMENTS.required)).astype({"log2": float})
 
 
 def nested(index, chrom="3", at=50 * MB, log2=1.0):
@@ -107,7 +107,7 @@ def test_a_common_arm_loss_does_not_turn_into_focal_regions():
 
 
 def test_an_arm_gain_that_crosses_the_centromere_leaves_no_focal_event():
-    segments = cohort(lambda i: [("8", 0, (50 + i) * MB, 0.5)], sizes=load_genome("hg19").sizes)
+    segments = cohort(lambda i: [("8", 0, (50 + i) * MB, 0.5)], sizes=Genome.of("hg19").sizes)
     assert recurrent_regions(segments, HG19).scores.empty
 
 
@@ -220,7 +220,7 @@ def test_samples_missing_from_a_list_of_events_stay_in_the_denominator():
 @pytest.mark.parametrize(("x", "y"), [("X", "Y"), ("23", "24")])
 @pytest.mark.parametrize("known", [True, False])
 def test_sex_is_no_event(options, x, y, known):
-    sizes = {{"X": x, "Y": y}.get(key, key): size for key, size in load_genome("hg19").sizes.items()}
+    sizes = {{"X": x, "Y": y}.get(key, key): size for key, size in Genome.of("hg19").sizes.items()}
 
     def events(index):
         if index % 2:  # one X but for its pseudoautosomal tip, and a Y

@@ -14,21 +14,24 @@ from hypothesis import strategies as st
 from matplotlib.text import Text
 from playwright.sync_api import expect, sync_playwright
 
-from cnseg import model
 from cnseg.cli import main
+from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE
+from cnseg.core.schemas.cohort import REGIONS
+from cnseg.core.schemas.probes import PROBES
+from cnseg.core.schemas.segments import BREAKPOINTS
+from cnseg.genes.annotate_genes import annotate_genes
 from cnseg.io.probes import ProbeWriter
 from cnseg.io.results import write_breakpoints, write_calls, write_regions
 from cnseg.io.sheet import read_sheet
 from cnseg.io.writing import write_table
+from cnseg.report.build import Results, build_report
 from cnseg.report.events import annotated_events
 from cnseg.report.figures import sample_figure
+from cnseg.report.summary import Summary
 from cnseg.report.thinning import thin
 from cnseg.report.words import refits
 from cnseg.specs.annotate import AnnotateOptions
 from cnseg.specs.report import ReportOptions
-from cnseg.stages.annotate_genes import annotate_genes
-from cnseg.stages.report import Results, build_report
-from cnseg.summary import Summary
 
 ODD = """</script><img src=x onerror=alert(1)> it's "$\\nope$" `id` $(id) &amp; {{7}} %{x} 样"""
 ODD_GENE = "<b>G</b><img/src=x>"
@@ -43,7 +46,7 @@ def calls_of(sample, *rows):
         (sample, chrom, round(start * MB), round(end * MB), call, *LEVELS[call], (end - start) * 10, 2.0, False)
         for chrom, start, end, call in rows
     ]
-    return pd.DataFrame(full, columns=model.CALLS).astype({"copy_number": float})
+    return pd.DataFrame(full, columns=list(CALLS.required)).astype({"copy_number": float})
 
 
 def tumour(sample):
@@ -60,7 +63,7 @@ def probes_of(calls, step=100_000):
     for row in calls.itertuples():
         start = np.arange(row.start, row.end, step)
         values = (row.sample, row.chrom, start, start + 60, random.normal(row.log2, 0.1, len(start)).round(3), 1, "on")
-        parts.append(pd.DataFrame(dict(zip(model.PROBES, values, strict=True))))
+        parts.append(pd.DataFrame(dict(zip(PROBES, values, strict=True))))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -91,10 +94,12 @@ def folder(tmp_path_factory):
     }
     write_table(sample_table({"sample": ODD}, {"sample": "002", "purity": 0.9}, failed), folder / "sample-table")
     edges = [(ODD, "7", x, x - 90_000, x, 4.2, q, q, True) for x, q in ((55 * MB, 1e-9), (55_400_000, 0.002))]
-    write_breakpoints(pd.DataFrame(edges, columns=model.BREAKPOINTS), folder / "breakpoints")
-    write_table(pd.DataFrame([(ODD, 0.6, 2, 0), (ODD, 0.42, 3.85, 1)], columns=model.LANDSCAPE), folder / "landscape")
+    write_breakpoints(pd.DataFrame(edges, columns=list(BREAKPOINTS.required)), folder / "breakpoints")
+    write_table(
+        pd.DataFrame([(ODD, 0.6, 2, 0), (ODD, 0.42, 3.85, 1)], columns=list(LANDSCAPE.required)), folder / "landscape"
+    )
     region = ("7", 55 * MB, 55_400_000, "gain", 0.001, 0.5, 55 * MB, 55_400_000, 1, "a")
-    write_regions(pd.DataFrame([region], columns=model.REGIONS), folder / "regions")
+    write_regions(pd.DataFrame([region], columns=list(REGIONS.required)), folder / "regions")
     (folder / "genes").write_text(f"7\t55086724\t55275030\tEGFR\n10\t89623194\t89728532\tPTEN\n10\t9\t99\t{ODD_GENE}\n")
     write_report(folder, folder)
     return folder
@@ -153,7 +158,7 @@ def test_events_name_an_amplicons_gene_but_not_those_of_a_broken_arm():
         ("S", "10p", "10", 0, 40 * MB, "loss", 1, -0.5, 0, 1),
         ("S", "10q", "10", 40 * MB, 130 * MB, "loss", 1, -0.5, 0, 1),
     ]
-    (sample,) = build_report(calls, Results(arms=pd.DataFrame(arms, columns=model.ARMS)), HG19).samples
+    (sample,) = build_report(calls, Results(arms=pd.DataFrame(arms, columns=list(ARMS.required))), HG19).samples
     assert [event.label for event in sample.events] == ["EGFR amplification", "chr10 loss"]
     (sample,) = build_report(calls_of("S", ("10", 0, 88, "neutral"), ("10", 88, 91, "loss")), None, HG19).samples
     assert [event.label for event in sample.events] == ["PTEN loss"]
@@ -164,7 +169,7 @@ def test_the_summary_names_the_reports_events_before_deeper_variants():
     focal = ("9", 0, 20, "neutral"), ("9", 20, 24, "loss"), ("9", 24, 130, "neutral")
     calls = pd.concat([calls_of("S", *variants, *focal), tumour("S")], ignore_index=True)
     calls = annotate_genes(calls.assign(change=calls.log2), AnnotateOptions(genome="hg19")).bed
-    arms = pd.DataFrame([("S", "10q", "10", 0, 130 * MB, "loss", 1, -0.5, 0, 1)], columns=model.ARMS)
+    arms = pd.DataFrame([("S", "10q", "10", 0, 130 * MB, "loss", 1, -0.5, 0, 1)], columns=list(ARMS.required))
     (sample,) = build_report(calls, Results(arms=arms), HG19).samples
     assert annotated_events(calls, arms) == sample.events
     assert [event.name for event in sample.events] == ["EGFR", "CDKN2A/MTAP", "10q", "1q21.3"]
@@ -178,7 +183,7 @@ def test_the_summary_names_the_reports_events_before_deeper_variants():
 
 def test_the_summary_loads_no_plotting_library():
     loaded = subprocess.check_output(
-        [sys.executable, "-c", "import sys, cnseg.summary; print(*sys.modules)"], text=True
+        [sys.executable, "-c", "import sys, cnseg.report.summary; print(*sys.modules)"], text=True
     )
     assert not {"matplotlib", "jinja2"} & set(loaded.split())
 

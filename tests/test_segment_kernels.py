@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from twins import lasso, merge, noise, place, published_mdl, resample, states, viterbi
 
-from cnseg.algorithms.series import Series, prefix_sums
-from cnseg.algorithms.waves import WHITE, Waves
-from cnseg.kernels.lasso import total_variation_fit
-from cnseg.kernels.lasso_path import fuse
-from cnseg.kernels.noise import contrast_variance, robust_variance, running_median
-from cnseg.kernels.published_mdl import partition
-from cnseg.kernels.resample import join_blocks
-from cnseg.kernels.states import median_states, smoothed_wave
-from cnseg.kernels.viterbi import best_path
+from cnseg.segment.kernels.lasso import total_variation_fit
+from cnseg.segment.kernels.lasso_path import fuse
+from cnseg.segment.kernels.noise import contrast_variance, robust_variance, running_median
+from cnseg.segment.kernels.published_mdl import partition
+from cnseg.segment.kernels.resample import join_blocks
+from cnseg.segment.kernels.states import median_states, smoothed_wave
+from cnseg.segment.kernels.viterbi import best_path
+from cnseg.segment.series import Series, prefix_sums
+from cnseg.segment.waves import WHITE, Waves
 
 WAVY = Waves(np.array([0.7, 0.4]), np.array([0.0, 0.8]))
 seeds = st.integers(0, 2**32).map(np.random.default_rng)

@@ -6,9 +6,10 @@ import pytest
 from profiles import cuts, probe_table, segmented, simulated
 
 import cnseg
-from cnseg.algorithms.bootstrap import generator, q_values, resample
-from cnseg.algorithms.profile import Profile
-from cnseg.algorithms.published import stopping_budget
+from cnseg.core.profile import Profile
+from cnseg.core.stats import benjamini_hochberg, generator
+from cnseg.segment.bootstrap import resample
+from cnseg.segment.published import stopping_budget
 
 both = pytest.mark.parametrize("method", ["mdl", "lasso"])
 
@@ -175,7 +176,9 @@ def test_segments_of_other_samples_or_chromosomes_are_refused():
 
 
 def test_q_values_are_the_least_rate_at_which_each_passes():
-    assert q_values(np.array([0.004, 0.001, 0.5, 0.003]), 30).tolist() == pytest.approx([0.04, 0.03, 1, 0.04])
+    assert benjamini_hochberg(30 * np.array([0.004, 0.001, 0.5, 0.003])).tolist() == pytest.approx(
+        [0.04, 0.03, 1, 0.04]
+    )
 
 
 def test_resampled_blocks_have_the_stated_mean_length():

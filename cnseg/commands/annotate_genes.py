@@ -5,9 +5,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
-from cnseg.algorithms.genes.index import GeneIndex
+from cnseg.core.genome import check_coordinates
+from cnseg.core.schemas.genes import GENE_PANEL
+from cnseg.core.workers import progress
 from cnseg.errors import UsageError
-from cnseg.genomes import check_coordinates
+from cnseg.genes.annotate_genes import Annotated, annotate_regions, annotate_samples
+from cnseg.genes.index import GeneIndex
 from cnseg.io import results
 from cnseg.io.appender import Appender
 from cnseg.io.gene_tables import GeneMatrixWriter, GeneTableWriter
@@ -15,9 +18,7 @@ from cnseg.io.genes import read_gene_list, read_genes
 from cnseg.io.probes import read_probes
 from cnseg.io.table import shown
 from cnseg.io.writing import TableWriter
-from cnseg.parallel import progress
 from cnseg.specs.annotate import AnnotateFiles, AnnotateOptions, GeneSources
-from cnseg.stages.annotate_genes import PANEL, Annotated, annotate_regions, annotate_samples
 
 log = logging.getLogger("cnseg")
 _MOST_SHOWN = 20
@@ -55,7 +56,7 @@ class GeneSink:
         enter = self._stack.enter_context
         self._table = enter(GeneTableWriter(gene_table, self._limit)) if gene_table else None
         self._matrix = enter(GeneMatrixWriter(gene_matrix)) if gene_matrix else None
-        self._panel = enter(TableWriter(panel_table, PANEL)) if panel_table else None
+        self._panel = enter(TableWriter(panel_table, GENE_PANEL)) if panel_table else None
         self._covered: bool | None = None
 
     @property
@@ -90,7 +91,7 @@ def main(files: AnnotateFiles, options: AnnotateOptions) -> None:
     index, are_regions = load_index(files, options) or GeneIndex(), kinds.pop()
     table = results.read_regions(files.inputs) if are_regions else results.read_calls(files.inputs)
     check_coordinates(table, options.genome, files.inputs[0] if len(files.inputs) == 1 else None)
-    annotating = index.has_genes or index.human
+    annotating = index.has_genes or index.genome.build
     with GeneSink(options, files.gene_table, files.gene_matrix, files.panel_table) as sink:
         if are_regions:
             results.write_regions(annotate_regions(index, table) if annotating else table, files.output)

@@ -3,8 +3,8 @@
 from cnseg.io.probes import read_probes
 from cnseg.io.results import write_breakpoints
 from cnseg.io.seg import read_segments, write_segments
+from cnseg.segment.bootstrap_fdr import bootstrap_samples
 from cnseg.specs.segment import BootstrapFiles, BootstrapOptions
-from cnseg.stages.bootstrap_fdr import bootstrap_samples
 
 
 def main(files: BootstrapFiles, options: BootstrapOptions) -> None:

@@ -1,5 +1,6 @@
 """cnseg call-gains-losses."""
 
+from cnseg.copynumber.call_gains_losses import call_samples, gather, judge
 from cnseg.errors import QcError
 from cnseg.io.probes import read_probes
 from cnseg.io.results import read_samples, write_calls
@@ -7,7 +8,6 @@ from cnseg.io.seg import read_segments
 from cnseg.io.sheet import read_sheet
 from cnseg.io.writing import write_table
 from cnseg.specs.call import CallFiles, CallOptions
-from cnseg.stages.call_gains_losses import call_samples, gather, judge
 
 
 def main(files: CallFiles, options: CallOptions) -> QcError | None:

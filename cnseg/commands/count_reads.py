@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from cnseg.core.schemas.counts import COUNTS
+from cnseg.core.workers import progress
+from cnseg.coverage.count_reads import Counter, sample_names
 from cnseg.errors import UsageError
 from cnseg.io.bed import read_bed
 from cnseg.io.writing import TableWriter
-from cnseg.parallel import progress
 from cnseg.specs.count_reads import CountFiles, CountOptions, CountSources
-from cnseg.stages.count_reads import COUNTS, Counter, sample_names
 
 
 def main(files: CountFiles, options: CountOptions) -> None:

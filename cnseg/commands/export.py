@@ -3,10 +3,10 @@
 import logging
 
 from cnseg.errors import UsageError
+from cnseg.export.build import FORMATS, build_export
 from cnseg.io.gene_matrix import read_gene_matrix
 from cnseg.io.results import read_breakpoints, read_calls, read_regions, read_samples, read_scores
 from cnseg.specs.export import ExportFiles, ExportOptions
-from cnseg.stages.export import FORMATS, build_export
 
 
 def main(files: ExportFiles, options: ExportOptions) -> None:

@@ -8,20 +8,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from cnseg.algorithms.normalization.bins import COVERAGE_SCALES
-from cnseg.algorithms.normalization.dropouts import FLOOR
-from cnseg.algorithms.normalization.panel import Panel
 from cnseg.commands.normalize_inputs import Sample, SampleReader
+from cnseg.core.genome import CENTRING_CHROMOSOMES
+from cnseg.core.signal import Signal
+from cnseg.core.workers import ordered_map, progress
+from cnseg.coverage.bins import COVERAGE_SCALES
+from cnseg.coverage.dropouts import FLOOR
+from cnseg.coverage.normalize import Normalizer
+from cnseg.coverage.panel import Panel
+from cnseg.coverage.panel_file import read_panel, write_panel
 from cnseg.errors import InputError, UsageError
 from cnseg.io.bed import read_bed
 from cnseg.io.names import checked_name
 from cnseg.io.probes import ProbeWriter
-from cnseg.io.reference import read_panel, write_panel
 from cnseg.io.signals import read_track
-from cnseg.model import CENTRING_CHROMOSOMES, Signal
-from cnseg.parallel import ordered_map, progress
 from cnseg.specs.normalize import NormalizeFiles, NormalizeOptions, NormalizeSources
-from cnseg.stages.normalize import Normalizer
 
 _log = logging.getLogger("cnseg")
 
@@ -121,7 +122,7 @@ class _Normalization:
     @cached_property
     def given_panel(self) -> Panel | None:
         if self.sources.panel:
-            return read_panel(self.sources.panel, self.normalizer.human)
+            return read_panel(self.sources.panel, self.normalizer.genome)
         return self._pool(self.reader.normals()) if self.sources.normal else None
 
     @cached_property

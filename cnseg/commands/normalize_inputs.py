@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cnseg.core.signal import Signal
+from cnseg.coverage.normalize import long_signals
 from cnseg.errors import InputError, UsageError
 from cnseg.io.names import Roll, fallback_names, name_of_file
 from cnseg.io.sheet import read_sheet
 from cnseg.io.signals import read_signals
 from cnseg.io.text import READS_MAGIC, first_bytes
-from cnseg.model import Signal
 from cnseg.specs.count_reads import CountOptions, CountSources
 from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
-from cnseg.stages.normalize import long_signals
 
 #: Returns the counts of a BAM or CRAM file, given its name if it has none, and whether that name wins.
 CountFile = Callable[[Path, str, bool], Signal]
@@ -133,7 +133,7 @@ def _file_counter(
     paths: Sequence[Path], sources: CountSources, options: CountOptions, counted: Callable[[pd.DataFrame], None] | None
 ) -> CountFile:
     from cnseg.commands.count_reads import indexes, load_counter
-    from cnseg.stages.count_reads import sample_name
+    from cnseg.coverage.count_reads import sample_name
 
     counter, index = load_counter(sources, options), indexes(paths, sources)
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from cnseg.cohort.recurrent_regions import Recurrence, recurrent_regions
 from cnseg.io.bed import read_bed
 from cnseg.io.results import read_samples, write_regions
 from cnseg.io.seg import read_segments
 from cnseg.io.sheet import read_sheet
 from cnseg.io.writing import write_table
 from cnseg.specs.recurrent import RecurrentFiles, RecurrentOptions
-from cnseg.stages.recurrent_regions import Recurrence, recurrent_regions
 
 
 def write_recurrence(

@@ -12,10 +12,10 @@ from cnseg.commands.annotate_genes import read_index
 from cnseg.errors import InputError
 from cnseg.io import results
 from cnseg.io.probes import read_probes
+from cnseg.report.build import Results, build_report
 from cnseg.report.multiqc import write_multiqc
 from cnseg.report.page import write_page
 from cnseg.specs.report import ReportFiles, ReportOptions
-from cnseg.stages.report import Results, build_report
 
 log = logging.getLogger("cnseg")
 

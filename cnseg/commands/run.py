@@ -7,11 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions
 from cnseg.commands.annotate_genes import GeneSink, load_index
 from cnseg.commands.normalize import notes, probe_tables
 from cnseg.commands.recurrent_regions import write_recurrence
+from cnseg.copynumber.call_gains_losses import judge, sample_table
+from cnseg.core.genome import check_coordinates
+from cnseg.core.sample import Sheet
+from cnseg.core.workers import both
 from cnseg.errors import InputError, QcError, UsageError
-from cnseg.genomes import check_coordinates
+from cnseg.genes.annotate_genes import annotate_regions
 from cnseg.io.appender import Appender
 from cnseg.io.bed import read_bed
 from cnseg.io.probes import ProbeWriter, read_probes
@@ -23,16 +28,12 @@ from cnseg.io.signals import input_kind
 from cnseg.io.staging import input_paths
 from cnseg.io.table import listed
 from cnseg.io.writing import write_table
-from cnseg.parallel import both
 from cnseg.pipeline import Pipeline, SampleResult
+from cnseg.report.summary import Summary
+from cnseg.segment.profiles import joined
 from cnseg.specs.normalize import NormalizeSources
 from cnseg.specs.report import ReportFiles
 from cnseg.specs.run import RunFiles, RunOptions
-from cnseg.stages.annotate_genes import annotate_regions
-from cnseg.stages.call_gains_losses import judge, sample_table
-from cnseg.stages.profiles import joined
-from cnseg.stages.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions
-from cnseg.summary import Summary
 
 log = logging.getLogger("cnseg")
 
@@ -103,12 +104,17 @@ def _write_samples(
 
 
 def _write_cohort(
-    segments: pd.DataFrame, samples: pd.DataFrame, pipeline: Pipeline, mask: pd.DataFrame | None, out: Path
+    segments: pd.DataFrame,
+    samples: pd.DataFrame,
+    pipeline: Pipeline,
+    sheet: pd.DataFrame | None,
+    mask: pd.DataFrame | None,
+    out: Path,
 ) -> pd.DataFrame | None:
     """Write and return the recurrent regions, if the cohort is large enough to have any."""
-    if len(cohort_samples(segments, samples, pipeline.sheet)) < MIN_SAMPLES:
+    if len(cohort_samples(segments, samples, sheet)) < MIN_SAMPLES:
         return None
-    found = recurrent_regions(segments, pipeline.options, sample_table=samples, sheet=pipeline.sheet, mask=mask)
+    found = recurrent_regions(segments, pipeline.options, sample_table=samples, sheet=sheet, mask=mask)
     if index := pipeline.index:
         regions, excluded = (annotate_regions(index, table) for table in (found.regions, found.excluded))
         found = replace(found, regions=regions, excluded=excluded)
@@ -151,7 +157,7 @@ def main(files: RunFiles, options: RunOptions) -> QcError | None:
     sheet = read_sheet(files.samples) if files.samples else None
     paths = list(files.inputs) or _listed_files(sheet)
     start, mask = _starting_point(paths, files, options), read_bed(files.mask) if files.mask else None
-    pipeline, summary = Pipeline(options, sheet, load_index(files, options)), Summary()
+    pipeline, summary = Pipeline(options, Sheet(sheet), load_index(files, options)), Summary()
     if start == "segments":
         results = pipeline.from_segments(_segments(paths, files, options, sheet))
     elif start == "probes":
@@ -173,7 +179,7 @@ def main(files: RunFiles, options: RunOptions) -> QcError | None:
         return checksums(finished)
 
     regions, known = both(
-        lambda: _write_cohort(segments, samples, pipeline, mask, files.outdir), record, options.threads
+        lambda: _write_cohort(segments, samples, pipeline, sheet, mask, files.outdir), record, options.threads
     )
     if not options.no_report:
         _write_report(files, options, tuple(paths) if start == "probes" else ())

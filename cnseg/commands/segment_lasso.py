@@ -4,9 +4,9 @@ from functools import partial
 
 from cnseg.io.probes import read_probes
 from cnseg.io.seg import write_segments
+from cnseg.segment.profiles import joined, map_profiles
+from cnseg.segment.segment_lasso import lasso_sample
 from cnseg.specs.segment import LassoOptions, SegmentFiles
-from cnseg.stages.profiles import joined, map_profiles
-from cnseg.stages.segment_lasso import lasso_sample
 
 
 def main(files: SegmentFiles, options: LassoOptions) -> None:

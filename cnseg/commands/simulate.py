@@ -1,7 +1,7 @@
 """cnseg simulate."""
 
 from cnseg.io.writing import write_table
-from cnseg.simulation import simulate
+from cnseg.simulation.profiles import simulate
 from cnseg.specs.simulate import SimulateFiles, SimulateOptions
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cnseg.core.genome import human_key
 from cnseg.errors import InputError
 from cnseg.export.names import cbioportal_samples, cell
 from cnseg.export.results import Results, number, ranks, row
-from cnseg.model import chromosome_key
 
 SEG_FILE, MATRIX_FILE = "data_cna.seg", "data_cna.txt"
 BUILDS = ("hg19", "hg38")
@@ -33,7 +33,7 @@ def seg(results: Results) -> Iterator[str]:
     """The importer drops a row whose start equals its end, so a segment of one base starts a base earlier."""
     names = _identifiers(results)
     calls = results.calls[results.calls["sample"].isin(names) & results.calls["log2"].notna()]
-    keys = calls["chrom"].astype("str").map({name: chromosome_key(name, True) for name in calls["chrom"].unique()})
+    keys = calls["chrom"].astype("str").map({name: human_key(name) for name in calls["chrom"].unique()})
     if others := sorted(set(keys.unique()) - set(_CHROMOSOMES)):
         log.warning(
             "cBioPortal takes chromosomes 1 to 22, X and Y: left out %d others, such as %s", len(others), others[0]

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
+from cnseg.core.arrays import Floats, Ints, rounded
+from cnseg.core.genome import Genome, chromosome_order
 from cnseg.export.names import cell, gistic_samples
 from cnseg.export.results import STEPS, Results, number, row
-from cnseg.genomes import load_genome
-from cnseg.model import Floats, Ints, chromosome_order, rounded
 
 _SIGNS = {"gain": 1, "loss": -1}
 _LESION_COLUMNS = (
@@ -99,7 +99,7 @@ def genes(results: Results, kind: str) -> Iterator[str]:
 def _extents(results: Results, scores: pd.DataFrame) -> dict[str, int]:
     """Return each chromosome's end. maftools places a chromosome by its rank in the file, so none may be skipped."""
     if results.options.genome:
-        return load_genome(results.options.genome).sizes
+        return Genome.of(results.options.genome).sizes
     ends = pd.concat([table["end"].groupby(results.keys(table)).max() for table in (results.calls, scores)])
     extents = {str(key): int(end) for key, end in ends.groupby(level=0).max().items()}
     human = [*map(str, range(1, 23)), *_SEX_NUMBERS]

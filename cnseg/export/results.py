@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cnseg.model import Ints, chromosome_key, chromosome_order
+from cnseg.core.arrays import Ints
+from cnseg.core.genome import Genome, chromosome_order
 from cnseg.specs.export import ExportOptions
 
 #: The sign and the strength of each call that is an event.
@@ -25,7 +26,7 @@ def number(value: float, missing: str = "NA") -> str:
 
 @dataclass(frozen=True)
 class Results:
-    """`calls` is model.CALLS; the others are None if not given.
+    """`calls` is CALLS; the others are None if not given.
 
     `gene_matrix` is indexed by gene, with a column of -2 to 2 or NaN for each sample.
     """
@@ -52,7 +53,7 @@ class Results:
         return self.facts.index[(self.facts["role"] != "normal") & (self.facts["qc"] != "fail")].tolist()
 
     def key(self, chrom: str) -> str:
-        return chromosome_key(chrom, self.options.genome is not None)
+        return Genome.of(self.options.genome).key(chrom)
 
     def keys(self, table: pd.DataFrame) -> pd.Series:
         """Return the key of each row's chromosome."""

@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from cnseg import __version__
+from cnseg.core.genome import Genome, chromosome_key, chromosome_order
 from cnseg.errors import InputError
 from cnseg.export.names import vcf_contigs
 from cnseg.export.results import STEPS, Results, number, ranks, row
-from cnseg.genomes import load_genome
-from cnseg.model import chromosome_key, chromosome_order
 
 #: Records times samples. Every record has a cell for every sample, so past this the file is gigabytes of dots.
 MAX_CELLS = 10**9
@@ -63,7 +62,7 @@ def _sample_line(name: str, facts: pd.Series) -> str:
 
 def _header(results: Results, contigs: dict[str, str]) -> Iterator[str]:
     build, names = results.options.genome, results.facts.index.tolist()
-    sizes = load_genome(build).sizes if build else {}
+    sizes = Genome.of(build).sizes if build else {}
     yield f"##fileformat=VCFv4.4\n##source=cnseg {__version__}\n"
     for key, name in contigs.items():
         yield (

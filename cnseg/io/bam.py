@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from isal import isal_zlib
 
+from cnseg.core.arrays import Ints
+from cnseg.core.workers import ordered_map
 from cnseg.errors import InputError
-from cnseg.kernels.bam import record_fields
-from cnseg.model import Ints
-from cnseg.parallel import ordered_map
+from cnseg.io.kernels.bam import record_fields
 
 #: A BGZF block is a gzip member whose header ends with the block's size, less one.
 _BLOCK_HEADER, _SIZE_TAG, _MOST_INFLATED = 18, b"BC\2\0", 1 << 16

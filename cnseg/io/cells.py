@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cnseg.model import Floats
+from cnseg.core.arrays import Floats
 
 _MISSING_WORDS = ("NA", "N/A", "#N/A", "NaN", "Null", "None", "<NA>")
 MISSING = ("", ".", *(case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper)))

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.core.schemas.genes import GENES
 from cnseg.io.table import stacked
 from cnseg.io.writing import TableWriter
-from cnseg.model import CALL_NAMES, GENES
 
 _LOCUS = ["gene", "chrom", "start", "end"]
 _NEUTRAL = CALL_NAMES.index("neutral")

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
+from cnseg.core.intervals import LOCUS_GAP, merge_loci
 from cnseg.errors import InputError
-from cnseg.intervals import LOCUS_GAP, merge_loci
 from cnseg.io.cells import MISSING, is_number
 from cnseg.io.head import column_key
 from cnseg.io.limits import MAX_POSITION

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cnseg.core.genome import Genome
 from cnseg.errors import InputError, UsageError
 from cnseg.io.limits import MAX_SAMPLES
-from cnseg.model import chromosome_key
 
 SUFFIXES = re.compile(
     r"(?<=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|tabular|dat|bed|bedgraph|bdg|bg|wig|cn|igv|seg|cnr|cnn|cns|bam|cram"
@@ -72,7 +72,7 @@ def chromosome_name(name: str) -> str:
     return str(round(float(name.replace(",", ".")))) if _NUMBER_AS_FLOAT.fullmatch(name) else name
 
 
-def one_spelling(chrom: "pd.Categorical[Any]", human: bool) -> pd.Categorical:
+def one_spelling(chrom: "pd.Categorical[Any]", genome: Genome) -> pd.Categorical:
     """Give each chromosome of one sample its first spelling, where the file mixes `chr1` with `1`."""
     spelling: dict[str, str] = {}
     codes = np.zeros(len(chrom.categories), dtype=chrom.codes.dtype)
@@ -80,6 +80,6 @@ def one_spelling(chrom: "pd.Categorical[Any]", human: bool) -> pd.Categorical:
     names = chrom.categories.tolist()
     for code in pd.unique(chrom.codes):
         name = chromosome_name(names[code])
-        name = spelling.setdefault(chromosome_key(name, human), name)
+        name = spelling.setdefault(genome.key(name), name)
         codes[code] = places.setdefault(name, len(places))
     return pd.Categorical.from_codes(codes[chrom.codes], pd.Index(list(places), dtype="str"), validate=False)

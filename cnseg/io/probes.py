@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cnseg.core.genome import Genome
+from cnseg.core.schemas.probes import PROBE_CLASSES, PROBES
 from cnseg.errors import InputError
 from cnseg.io.limits import MAX_ROWS
 from cnseg.io.names import Roll, one_spelling
 from cnseg.io.table import Column, Kind, Table, shown, stacked
 from cnseg.io.writing import TableWriter
-from cnseg.model import PROBE_CLASSES, PROBES
 
 FORMAT_VERSION = 1
 _TITLE, _COUNT = "#cnseg probe table, format ", "#rows "
@@ -67,7 +68,7 @@ def _runs(table: Table) -> Iterator[tuple[str, pd.DataFrame]]:
     """Yield each stretch of rows that belongs to one sample."""
     is_probe_table(table)
     columns = {name: Column(at, kind) for name, kind in _KINDS.items() if (at := table.find(name)) is not None}
-    if len(columns) < len(PROBES):
+    if len(columns) < len(_KINDS):
         cause = f"this is not a probe table, whose columns are {' '.join(PROBES)}. Make one with cnseg normalize."
         raise InputError(cause, table.path)
     rows = 0
@@ -83,7 +84,7 @@ def _runs(table: Table) -> Iterator[tuple[str, pd.DataFrame]]:
 def _one_sample(table: Table, name: str, parts: list[pd.DataFrame]) -> pd.DataFrame:
     frame = stacked(parts)
     parts.clear()
-    chrom, kind = one_spelling(pd.Categorical(frame["chrom"]), human=False), pd.Categorical(frame["class"])
+    chrom, kind = one_spelling(pd.Categorical(frame["chrom"]), genome=Genome()), pd.Categorical(frame["class"])
     start, end, log2, weight = (frame[column].to_numpy() for column in ("start", "end", "log2", "weight"))
     classes = pd.Index(PROBE_CLASSES).get_indexer(kind.categories).astype(np.int8)[kind.codes]
     table.refuse(frame, classes < 0, lambda row: f"the class {shown(row['class'])} is not one of {PROBE_CLASSES}.")

@@ -18,7 +18,7 @@ import pysam
 from cnseg.errors import InputError
 
 if TYPE_CHECKING:
-    from cnseg.model import Bools, Ints
+    from cnseg.core.arrays import Bools, Ints
 
 #: A contig's number and a position on it share one sortable integer.
 CONTIG_STEP = 1 << 40

@@ -6,7 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cnseg import model
+from cnseg.core.schemas.calls import ARMS, CALL_COLOURS, CALL_NAMES, CALLS, LANDSCAPE, SAMPLES
+from cnseg.core.schemas.cohort import REGIONS, SCORES
+from cnseg.core.schemas.genes import GENES
+from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.errors import InputError
 from cnseg.io.names import Roll
 from cnseg.io.table import Column, Kind, Table, shown
@@ -15,10 +18,23 @@ from cnseg.specs.shared import SEXES
 
 #: Names, in which NA is a name like any other.
 _NAMES = {"sample", "chrom", "gene", "samples", "genes"}
-_TEXTS = {"call", "type", "arm", "purity_status", "purity_alternatives", "sex", "qc", "qc_reason", "role", "cytoband"}
+_TEXTS = {
+    "call",
+    "type",
+    "arm",
+    "purity_status",
+    "purity_alternatives",
+    "sex",
+    "qc",
+    "qc_reason",
+    "role",
+    "cytoband",
+    "given",
+    "reference_sex",
+}
 _FLAGS = {"kept", "subclonal", "split", "no_probes"}
 _WORDS: dict[str, Sequence[str]] = {
-    "call": model.CALL_NAMES,
+    "call": CALL_NAMES,
     "type": ("gain", "loss"),
     "purity_status": ("estimated", "ambiguous", "not_estimable", "given"),
     "sex": SEXES,
@@ -30,7 +46,7 @@ _POSITIONS = {"start", "end", "position", "low", "high", "peak_start", "peak_end
 _ONE_BASED = ("position", "low", "high")
 #: IGV and Galaxy take columns 10 to 12 of a BED for exons, so ours follow a complete BED12.
 _BED12 = ("name", "bedScore", "strand", "thickStart", "thickEnd", "itemRgb", "blockCount", "blockSizes", "blockStarts")
-_RGB = {call: ",".join(map(str, bytes.fromhex(colour[1:]))) for call, colour in model.CALL_COLOURS.items()}
+_RGB = {call: ",".join(map(str, bytes.fromhex(colour[1:]))) for call, colour in CALL_COLOURS.items()}
 _WRITTEN_NUMBER = r"NA|-?(inf|(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?)"
 
 
@@ -81,7 +97,7 @@ def _read(paths: Iterable[Path], known: Sequence[str], what: str, needed: Sequen
     for path in paths:
         frames.append(frame := _read_file(path, known, what, needed or known))
         if "sample" in frame:
-            names = frame["sample"] if known is model.SAMPLES else frame["sample"].drop_duplicates()
+            names = frame["sample"] if "purity_status" in known else frame["sample"].drop_duplicates()
             for line, name in zip(names.index, names, strict=True):
                 roll.add(name, path, line)
     frame = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=list(known), dtype="str")
@@ -109,34 +125,34 @@ def _write_bed(frame: pd.DataFrame, label: pd.Series, call: pd.Series, path: Pat
 
 def holds_regions(path: Path) -> bool:
     """Tell a BED of recurrent regions from one of calls."""
-    table = Table(path, {name: [name] for name in model.REGIONS})
+    table = Table(path, {name: [name] for name in REGIONS})
     return table.find("type") is not None and table.find("q_value") is not None
 
 
 def read_calls(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read calls BEDs as `model.CALLS`."""
-    return _read(paths, model.CALLS, "a BED of calls from call-gains-losses")
+    """Read calls BEDs as `CALLS`."""
+    return _read(paths, [*CALLS.required], CALLS.what)
 
 
 def write_calls(calls: pd.DataFrame, path: Path, append: bool = False) -> None:
     """Write calls as a BED, each named by its sample and call."""
     label = calls["sample"].astype("str") + ":" + calls["call"].astype("str").fillna("NA")
-    _write_bed(_ordered(calls, model.CALLS), label, calls["call"], path, append)
+    _write_bed(_ordered(calls, [*CALLS.required]), label, calls["call"], path, append)
 
 
 def read_regions(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read BEDs of recurrent regions as `model.REGIONS`."""
-    return _read(paths, model.REGIONS, "a BED of regions from recurrent-regions")
+    """Read BEDs of recurrent regions as `REGIONS`."""
+    return _read(paths, [*REGIONS.required], REGIONS.what)
 
 
 def write_regions(regions: pd.DataFrame, path: Path) -> None:
     """Write recurrent regions as a BED."""
-    _write_bed(_ordered(regions, model.REGIONS), regions["type"], regions["type"], path)
+    _write_bed(_ordered(regions, [*REGIONS.required]), regions["type"], regions["type"], path)
 
 
 def read_breakpoints(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read breakpoint tables as `model.BREAKPOINTS`."""
-    frame = _read(paths, model.BREAKPOINTS, "a breakpoint table from bootstrap-fdr")
+    """Read breakpoint tables as `BREAKPOINTS`."""
+    frame = _read(paths, [*BREAKPOINTS.required], BREAKPOINTS.what)
     return frame.assign(**{name: frame[name] - 1 for name in _ONE_BASED})
 
 
@@ -146,28 +162,28 @@ def write_breakpoints(breakpoints: pd.DataFrame, path: Path, append: bool = Fals
 
 
 def read_samples(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read sample tables, which have those columns of `model.SAMPLES` that their stage could fill."""
-    return _read(paths, model.SAMPLES, "a sample table from cnseg", ("sample", "purity", "purity_status"))
+    """Read sample tables, which have those columns of `SAMPLES` that their stage could fill."""
+    return _read(paths, [*SAMPLES], SAMPLES.what, ("sample", "purity", "purity_status"))
 
 
 def read_arms(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read arm calls as `model.ARMS`."""
-    return _read(paths, model.ARMS, "a table of arm calls from call-gains-losses")
+    """Read arm calls as `ARMS`."""
+    return _read(paths, [*ARMS.required], ARMS.what)
 
 
 def read_landscape(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read purity landscapes as `model.LANDSCAPE`."""
-    return _read(paths, model.LANDSCAPE, "a purity landscape from call-gains-losses")
+    """Read purity landscapes as `LANDSCAPE`."""
+    return _read(paths, [*LANDSCAPE.required], LANDSCAPE.what)
 
 
 def read_genes(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read gene tables as `model.GENES`."""
-    return _read(paths, model.GENES, "a gene table from annotate-genes")
+    """Read gene tables as `GENES`."""
+    return _read(paths, [*GENES.required], GENES.what)
 
 
 def read_scores(paths: Iterable[Path]) -> pd.DataFrame:
-    """Read score tracks as `model.SCORES`."""
-    return _read(paths, model.SCORES, "a score track from recurrent-regions")
+    """Read score tracks as `SCORES`."""
+    return _read(paths, [*SCORES.required], SCORES.what)
 
 
 def read_result(paths: Iterable[Path], columns: Sequence[str], what: str) -> pd.DataFrame:

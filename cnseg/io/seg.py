@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cnseg.core.arrays import Floats, rounded
+from cnseg.core.genome import CENTRING_CHROMOSOMES, Genome, check_coordinates, chromosome_order
+from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.errors import InputError
-from cnseg.genomes import check_coordinates
 from cnseg.io import columns
 from cnseg.io.cells import MISSING
 from cnseg.io.names import Roll, chromosome_name, fallback_names, name_in_preamble
 from cnseg.io.table import Column, Table, listed
 from cnseg.io.writing import write_table
-from cnseg.model import CENTRING_CHROMOSOMES, SEGMENTS, Floats, chromosome_key, chromosome_order, rounded
 from cnseg.specs.reading import ReadingOptions
 
 _HEADER = ("ID", "chrom", "loc.start", "loc.end", "num.mark", "seg.mean")
@@ -93,14 +94,14 @@ def _measured(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _sorted(frame: pd.DataFrame, human: bool) -> tuple[pd.DataFrame, np.ndarray]:
+def _sorted(frame: pd.DataFrame, genome: Genome) -> tuple[pd.DataFrame, np.ndarray]:
     """Sort, give each sample one spelling of a chromosome, and mark the rows that follow one on their chromosome."""
     codes, spellings = pd.factorize(frame["chrom"])
     names = [chromosome_name(name) for name in spellings]
     ranks: dict[str, int] = {}
     for name in chromosome_order(names):
-        ranks.setdefault(chromosome_key(name, human), len(ranks))
-    rank = np.array([ranks[chromosome_key(name, human)] for name in names], dtype=np.int64)
+        ranks.setdefault(genome.key(name), len(ranks))
+    rank = np.array([ranks[genome.key(name)] for name in names], dtype=np.int64)
     group = pd.factorize(frame["sample"])[0] * len(ranks) + rank[codes]
     _, first, inverse = np.unique(group, return_index=True, return_inverse=True)
     frame = frame.assign(chrom=pd.array(names, dtype="str").take(codes[first][inverse]))
@@ -148,11 +149,11 @@ def _read_file(path: Path, fallback: str, options: ReadingOptions) -> tuple[pd.D
     end = np.maximum(frame["end"].to_numpy(np.int64), start + 1)
     frame = frame.assign(start=start, end=end, log2=_as_log2(table, frame, options.scale)).astype({"sample": "str"})
     frame = check_coordinates(frame, options.genome, path, numbered=True)
-    return _without_overlaps(table, *_sorted(frame, options.genome is not None)), samples
+    return _without_overlaps(table, *_sorted(frame, Genome.of(options.genome))), samples
 
 
 def read_segments(paths: Iterable[Path], options: ReadingOptions | None = None) -> pd.DataFrame:
-    """Read segments as `model.SEGMENTS`, samples in the order of the files. See also `named_samples`."""
+    """Read segments as `SEGMENTS`, samples in the order of the files. See also `named_samples`."""
     options, paths, roll, frames = options or ReadingOptions(), list(paths), Roll(), []
     for path, fallback in zip(paths, fallback_names(paths, options.sample), strict=True):
         frame, samples = _read_file(path, fallback, options)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from cnseg.core.sample import SHEET
 from cnseg.errors import InputError
 from cnseg.io.cells import MISSING, CellError, NumberReader
 from cnseg.io.columns import listing
 from cnseg.io.head import column_key
 from cnseg.io.names import checked_name
 from cnseg.io.table import Column, Table, listed, shown
-from cnseg.model import SHEET
 from cnseg.specs.base import params
 from cnseg.specs.shared import FitOptions
 
@@ -67,7 +67,7 @@ def _per_sample(table: Table, frame: pd.DataFrame, name: str) -> pd.Series:
 
 
 def read_sheet(path: Path) -> pd.DataFrame:
-    """Read a sample sheet as `model.SHEET`. Only `sample` and `role` are never missing; files need not exist."""
+    """Read a sample sheet as `SHEET`. Only `sample` and `role` are never missing; files need not exist."""
     table = Table(path, _ROLES, least=1, ragged=True)
     found = {name: at for name in SHEET if (at := table.find(name)) is not None}
     if "sample" not in found:

@@ -1,6 +1,6 @@
 """Tab-separated output. A float is written as the shortest text that reads back as the same float."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cnseg.core.arrays import Ints
 from cnseg.errors import InputError
-from cnseg.model import Ints
 
 #: Rows formatted at a time, so that the text of a long table is never in memory whole.
 _BATCH_ROWS = 1 << 17
@@ -79,7 +79,7 @@ class TableWriter:
     """Writes `comments`, the header, and then the `columns` of each frame it is given. Missing values become NA."""
 
     def __init__(
-        self, path: Path, columns: Sequence[str], comments: Iterable[str] = (), prefix: str = "", append: bool = False
+        self, path: Path, columns: Iterable[str], comments: Iterable[str] = (), prefix: str = "", append: bool = False
     ) -> None:
         self.columns, self.rows = list(columns), 0
         header = prefix + "\t".join(_quoted(pa.array(self.columns, pa.string())).to_pylist())

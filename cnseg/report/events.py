@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cnseg.algorithms.genes import assign
-from cnseg.algorithms.genes.index import GeneIndex
-from cnseg.algorithms.profile import Profile
-from cnseg.model import CALL_NAMES, Bools, Floats, Ints, chromosome_key
+from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.genome import chromosome_key, human_key
+from cnseg.core.profile import Profile
+from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.genes import assign
+from cnseg.genes.index import GeneIndex
 from cnseg.report.landmarks import LANDMARKS
 
 MOST_EVENTS = 12
@@ -84,7 +86,7 @@ class EventFinder:
         probes = assign.ProbeLine(index, profile) if profile is not None and len(profile) else None
         chosen, _ = assign.choose_segments(index, segments, assign.overlaps(index, segments, probes), probes)
         genes = Genes(index.names, index.listed, self._direction, chosen) if index.size else None
-        bands = np.asarray(index.cytobands(segments.low, segments.high)) if index.human else None
+        bands = np.asarray(index.cytobands(segments.low, segments.high)) if index.genome.build else None
         return _ranked(calls, arms, genes, bands)
 
 
@@ -107,9 +109,9 @@ def _ranked(
     calls: pd.DataFrame, arms: pd.DataFrame | None, genes: Genes | None, bands: np.ndarray | None
 ) -> list[Event]:
     """List events with a listed or well-known gene, then long high-level ones, whole arms, and the rest."""
-    human = bands is not None and any(bands)
-    broad = sorted([] if arms is None else _whole_arms(arms, human), key=lambda arm: arm.start - arm.end)
-    named, strong, rest = _focal(calls, broad, genes, bands if human else None)
+    banded = bands is not None and any(bands)
+    broad = sorted([] if arms is None else _whole_arms(arms, banded), key=lambda arm: arm.start - arm.end)
+    named, strong, rest = _focal(calls, broad, genes, bands if banded else None)
     early = [event for event in strong if event.end - event.start >= _LONG][:_BEFORE_ARMS]
     return [*named, *early, *broad, *(event for event in strong if event not in early), *rest][:MOST_EVENTS]
 
@@ -118,12 +120,12 @@ def _levels(calls: pd.DataFrame) -> Ints:
     return np.array([_LEVELS.get(call, 0) for call in calls["call"].tolist()], dtype=np.int64)
 
 
-def _chromosome(name: str, human: bool) -> str:
-    key = chromosome_key(name, human)
+def _chromosome(name: str, banded: bool) -> str:
+    key = human_key(name) if banded else chromosome_key(name)
     return f"chr{key}" if key.isdecimal() or key in ("X", "Y") else name
 
 
-def _whole_arms(arms: pd.DataFrame, human: bool) -> Iterator[Event]:
+def _whole_arms(arms: pd.DataFrame, banded: bool) -> Iterator[Event]:
     """Yield each altered arm, or its chromosome if all of that chromosome's arms have the same call."""
     columns = (arms[name].tolist() for name in ("chrom", "arm", "call", "start", "end", "log2", "copy_number"))
     by_chromosome: dict[str, list[Event]] = {}
@@ -133,7 +135,7 @@ def _whole_arms(arms: pd.DataFrame, human: bool) -> Iterator[Event]:
     for chrom, parts in by_chromosome.items():
         first, last = parts[0], parts[-1]
         if first.level == last.level and (len(parts) > 1 or first.place == chrom):
-            parts = [replace(last, place=_chromosome(chrom, human), start=first.start)]
+            parts = [replace(last, place=_chromosome(chrom, banded), start=first.start)]
         yield from (part for part in parts if part.level)
 
 

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from cnseg.algorithms.genes.assign import NEUTRAL
-from cnseg.model import CALL_NAMES
+from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.genes.assign import NEUTRAL
 from cnseg.report import style, tracks, views, words
 from cnseg.report.views import CohortView, Report, SampleView
 

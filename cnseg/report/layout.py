@@ -3,27 +3,27 @@
 import numpy as np
 import pandas as pd
 
-from cnseg.genomes import load_genome
-from cnseg.model import Floats, chromosome_key, chromosome_order
+from cnseg.core.arrays import Floats
+from cnseg.core.genome import Genome, chromosome_order
 
 
 class Layout:
     """The chromosomes that have calls. Chromosome `i` runs from `edges[i]` to `edges[i + 1]`."""
 
     def __init__(self, calls: pd.DataFrame, build: str | None) -> None:
-        self._human = build is not None
+        self._genome = Genome.of(build)
         sizes: dict[str, int] = {}
         for name, end in calls.groupby("chrom", observed=True)["end"].max().items():
-            key = chromosome_key(str(name), self._human)
-            sizes[key] = max(end, sizes.get(key, 0), load_genome(build).sizes.get(key, 0) if build else 0)
+            key = self._genome.key(str(name))
+            sizes[key] = max(end, sizes.get(key, 0), Genome.of(build).sizes.get(key, 0) if build else 0)
         self.keys = chromosome_order(sizes)
         self.edges = np.cumsum([0, *(sizes[key] for key in self.keys)])
         self._origins = dict(zip(self.keys, self.edges.tolist(), strict=False))
-        self.bands = self.placed(load_genome(build).cytobands) if build else None
+        self.bands = self.placed(Genome.of(build).cytobands) if build else None
 
     def origin(self, name: str) -> float:
         """Return where a chromosome begins; NaN for one that is not on the axis."""
-        return self._origins.get(chromosome_key(name, self._human), np.nan)
+        return self._origins.get(self._genome.key(name), np.nan)
 
     def origins(self, chrom: pd.Series) -> Floats:
         """Return `origin` for each row."""

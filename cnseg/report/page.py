@@ -15,9 +15,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from numpy.typing import ArrayLike
 
 from cnseg import __version__
-from cnseg.algorithms.genes.assign import WIDEST_GAPS
-from cnseg.genomes import gene_aliases
-from cnseg.model import CALL_NAMES, Floats
+from cnseg.core.arrays import Floats
+from cnseg.core.genome import gene_aliases
+from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.genes.assign import WIDEST_GAPS
 from cnseg.report import events, style, views, words
 from cnseg.report.views import CohortView, Report, SampleView
 

@@ -1,6 +1,6 @@
 """The colours that the page and the figures share. Lists of five run from deep loss to amplification."""
 
-from cnseg.model import CALL_COLOURS
+from cnseg.core.schemas.calls import CALL_COLOURS
 
 INK, MUTED, RULE, STRIPE = "#1d2733", "#5d6b7a", "#dde3ea", "#f5f7fa"
 #: Neutral segments are darker than in a BED, to stand out from their grey probes.

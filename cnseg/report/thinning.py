@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cnseg.algorithms.genes.index import expand
-from cnseg.model import Floats, Ints
+from cnseg.core.arrays import Floats, Ints, expand
 
 #: A segment of up to this many probes keeps them all, while a quarter of the budget lasts.
 SMALL_SEGMENT = 50

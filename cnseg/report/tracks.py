@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
-from cnseg.algorithms.genes.assign import NEUTRAL
-from cnseg.model import Floats
+from cnseg.core.arrays import Floats
+from cnseg.genes.assign import NEUTRAL
 from cnseg.report import style, views
 from cnseg.report.layout import Layout
 from cnseg.report.views import Report, SampleView

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cnseg.algorithms.genes.assign import NEUTRAL, WIDEST_GAPS
-from cnseg.algorithms.genes.index import expand
-from cnseg.algorithms.profile import Profile
-from cnseg.model import CALL_NAMES, FloatMatrix, Floats, Ints
+from cnseg.core.arrays import FloatMatrix, Floats, Ints, expand
+from cnseg.core.profile import Profile
+from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.genes.assign import NEUTRAL, WIDEST_GAPS
 from cnseg.report.events import Event
 from cnseg.report.layout import Layout
 from cnseg.report.thinning import thin

@@ -64,6 +64,12 @@ class ModelOption(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class FitOptions(GenomeOption):
+    specimen: str | None = option(
+        None,
+        "Kind of specimen",
+        "A tumour, the default, gets a purity, germline DNA whole copy numbers, and plasma a test for any tumour.",
+        choices=("tumour", "germline", "plasma"),
+    )
     purity: float | None = option(
         None, "Known tumour purity", "The share of tumour cells. Leave it out to have it estimated.", low=0.01, high=1
     )
@@ -74,10 +80,10 @@ class FitOptions(GenomeOption):
         low=0.1,
         high=100,
     )
-    compression: float = option(
-        1.0,
+    compression: float | None = option(
+        None,
         "Ratio compression of the platform",
-        "Arrays shrink log2 ratios: about 0.85 for SNP 6 and 0.55 for Affymetrix 250K. Too high a value lowers purity.",
+        "Arrays shrink log2 ratios: about 0.93 for SNP 6 and 0.55 for Affymetrix 250K. Sequencing has 1, the default.",
         low=0.1,
         high=2,
     )

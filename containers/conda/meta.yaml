@@ -14,7 +14,7 @@ build:
   skip: true  # [win or py<312]
   script:
     - {{ PYTHON }} -m pip install . --no-deps --no-build-isolation --no-cache-dir -vv
-    - {{ PYTHON }} -P -m cnseg.kernels.precompiled
+    - {{ PYTHON }} -P -m cnseg.core.precompiled
   entry_points:
     - cnseg = cnseg.cli:main
   run_exports:

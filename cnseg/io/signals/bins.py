@@ -10,8 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.genome import Genome, check_coordinates
+from cnseg.core.schemas.probes import PROBE_CLASSES
 from cnseg.errors import InputError
-from cnseg.genomes import check_coordinates
 from cnseg.io.cells import MISSING
 from cnseg.io.columns import LOCUS, check_places
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS, MAX_SAMPLES
@@ -20,7 +22,6 @@ from cnseg.io.probes import check_complete
 from cnseg.io.signals.layout import Layout
 from cnseg.io.signals.spool import Spool
 from cnseg.io.table import Column, Table, shown
-from cnseg.model import PROBE_CLASSES, Bools, Floats, Ints
 
 #: A table's numbers stay in memory up to this many bytes, and go to a temporary file beyond.
 _IN_MEMORY = 1 << 26
@@ -128,7 +129,7 @@ class _Collector:
         data |= {name: fractions(data[name]) for name in ("gc", "mappability") if name in data}
         if "class" in data:
             data["class"] = pd.Categorical.from_codes(data["class"], pd.Index(PROBE_CLASSES), validate=False)
-        lines, spelled = data.pop("line", None), one_spelling(chrom, self._build is not None)
+        lines, spelled = data.pop("line", None), one_spelling(chrom, Genome.of(self._build))
         bins = pd.DataFrame({"chrom": spelled, "start": start, "end": end} | data, lines, copy=False)
         return check_coordinates(bins, self._build, self._table.path, numbered=True).reset_index(drop=True)
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cnseg.core.genome import Genome
+from cnseg.core.signal import Signal
 from cnseg.errors import InputError
 from cnseg.io.columns import open_table
 from cnseg.io.names import Roll, checked_name, fallback_names, one_spelling
@@ -17,7 +19,6 @@ from cnseg.io.signals.layout import Layout, find_layout, track_name
 from cnseg.io.signals.scales import with_scale
 from cnseg.io.signals.wig import read_wig, wig_preamble
 from cnseg.io.table import stacked
-from cnseg.model import Signal
 from cnseg.specs.reading import ReadingOptions
 
 
@@ -45,7 +46,7 @@ def _source(path: Path, fallback: str, imposed: str | None, options: ReadingOpti
 def _signals(source: _Source, options: ReadingOptions) -> Iterator[Signal]:
     path, layout = source.path, source.layout
     if layout is None:
-        bins = read_wig(path, options.genome is not None)
+        bins = read_wig(path, Genome.of(options.genome))
         yield with_scale(Signal(source.names[0], bins, "track", str(path)), options.scale)
         return
     table = open_table(path, options)
@@ -66,7 +67,7 @@ def _has_off_target(signal: Signal) -> bool:
     return "class" in signal.bins and bool((signal.bins["class"] == "off").any())
 
 
-def _joined(target: Signal, antitarget: Signal, human: bool) -> Signal:
+def _joined(target: Signal, antitarget: Signal, genome: Genome) -> Signal:
     if target.scale != antitarget.scale:
         cause = (
             f"it holds {antitarget.scale}, but the targets of {target.sample!r} in {target.source} hold {target.scale}."
@@ -76,16 +77,16 @@ def _joined(target: Signal, antitarget: Signal, human: bool) -> Signal:
     parts = [target.bins if "class" in target.bins else target.bins.assign(**{"class": on}), antitarget.bins]
     shared = [name for name in parts[0].columns if name in parts[1]]
     bins = stacked([part[shared] for part in parts]).reset_index(drop=True)
-    bins["chrom"] = one_spelling(pd.Categorical(bins["chrom"]), human)
+    bins["chrom"] = one_spelling(pd.Categorical(bins["chrom"]), genome)
     return replace(target, bins=bins, source=f"{target.source} and {antitarget.source}")
 
 
-def _merged(parts: list[Signal], human: bool) -> list[Signal]:
+def _merged(parts: list[Signal], genome: Genome) -> list[Signal]:
     """Join a sample's target and antitarget files. Any other files of one name stay apart."""
     targets = [part for part in parts if not _has_off_target(part)]
     antitargets = [part for part in parts if _is_off_target(part)]
     if len(targets) == len(antitargets) == len(parts) / 2:
-        return [_joined(*pair, human) for pair in zip(targets, antitargets, strict=True)]
+        return [_joined(*pair, genome) for pair in zip(targets, antitargets, strict=True)]
     return parts
 
 
@@ -105,14 +106,14 @@ def _whole_samples(sources: list[_Source], options: ReadingOptions) -> Iterator[
             held[signal.sample].append(signal)
             awaited[signal.sample] -= bool(source.names)
             if awaited[signal.sample] <= 0:
-                yield _merged(held.pop(signal.sample), options.genome is not None)
+                yield _merged(held.pop(signal.sample), Genome.of(options.genome))
         if is_empty:  # CNVkit writes an antitarget file without rows for amplicon data
             name = source.names[0] if len(source.names) == 1 else None
             if name is None or (awaited[name] == 1 and name not in held):
                 raise InputError("the table has no rows with a position.", source.path)
             awaited[name] -= 1
             if not awaited[name]:
-                yield _merged(held.pop(name), options.genome is not None)
+                yield _merged(held.pop(name), Genome.of(options.genome))
 
 
 def _sheet_names(paths: Sequence[Path], sheet: pd.DataFrame | None) -> list[str | None]:

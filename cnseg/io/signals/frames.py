@@ -5,6 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from cnseg.core.arrays import Floats, Ints
+from cnseg.core.genome import Genome
+from cnseg.core.signal import Signal
 from cnseg.errors import InputError
 from cnseg.io.columns import ROLES
 from cnseg.io.head import column_key
@@ -12,7 +15,6 @@ from cnseg.io.limits import MAX_POSITION
 from cnseg.io.names import Roll, one_spelling
 from cnseg.io.signals.bins import half_open, with_values
 from cnseg.io.signals.scales import with_scale
-from cnseg.model import Floats, Ints, Signal
 from cnseg.specs.reading import ReadingOptions
 
 _SOURCE = "the table"
@@ -55,7 +57,7 @@ def signals_from_frame(frame: pd.DataFrame, options: ReadingOptions | None = Non
     if last is not None and np.any(last < first):
         raise InputError(f"end is before start in the row labelled {frame.index[last < first][0]}.", _SOURCE)
     first, last = half_open(first, last, None)
-    chromosomes = one_spelling(pd.Categorical(frame.iloc[:, chrom].astype("str")), options.genome is not None)
+    chromosomes = one_spelling(pd.Categorical(frame.iloc[:, chrom].astype("str")), Genome.of(options.genome))
     shared, roll = pd.DataFrame({"chrom": chromosomes, "start": first, "end": last}, copy=False), Roll()
     for at in samples:
         bins = with_values(shared, _numbers(frame.iloc[:, at]))

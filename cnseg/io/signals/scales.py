@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from cnseg.core.arrays import Floats
+from cnseg.core.signal import Signal
 from cnseg.errors import InputError
-from cnseg.model import Floats, Signal
 
 #: A sample is judged by at most this many values. A failed one, with hardly any, must not stop its cohort.
 _LOOKED_AT, _ENOUGH = 20_000, 30

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from cnseg.core.genome import Genome
 from cnseg.errors import InputError
 from cnseg.io.columns import open_table
 from cnseg.io.signals.bins import fractions, read_bins
@@ -31,7 +32,7 @@ def read_track(path: Path, what: str = "gc") -> pd.DataFrame:
 
     `what` is `gc` or `mappability`, and picks the column of a table that has both.
     """
-    track = _from_table(path, what) if wig_preamble(path) is None else read_wig(path, human=False)
+    track = _from_table(path, what) if wig_preamble(path) is None else read_wig(path, genome=Genome())
     if (most := track["value"].max()) > 100:
         raise InputError(f"this is no {what} track: it has the value {most:g}, not a fraction or a percentage.", path)
     return track.assign(value=fractions(track["value"].to_numpy()))

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cnseg.core.arrays import Floats
+from cnseg.core.genome import Genome
 from cnseg.errors import InputError
 from cnseg.io.cells import CellError, NumberReader
 from cnseg.io.head import COMMENT
@@ -15,7 +17,6 @@ from cnseg.io.limits import MAX_POSITION, MAX_PREAMBLE, MAX_ROWS
 from cnseg.io.names import one_spelling
 from cnseg.io.table import shown
 from cnseg.io.text import blocks, lines
-from cnseg.model import Floats
 
 _DECLARATION = re.compile(r"^[ \t]*(?:fixedStep|variableStep|track)\b.*\n", re.MULTILINE | re.IGNORECASE)
 _BLOCK = 1 << 20
@@ -93,7 +94,7 @@ def _numbers(text: str, width: int, path: Path, first_line: int) -> Floats:
         raise InputError(f"{shown(cells[error.row])} {error}", path, list(rows)[error.row // width]) from None
 
 
-def read_wig(path: Path, human: bool) -> pd.DataFrame:
+def read_wig(path: Path, genome: Genome) -> pd.DataFrame:
     """Return `chrom start end value`. A chromosome's last bin may overrun it, since the file does not say."""
     names, starts, ends, values, count = [], [], [], [], 0
     for steps, line, text in _stretches(path):
@@ -113,6 +114,6 @@ def read_wig(path: Path, human: bool) -> pd.DataFrame:
             raise InputError(f"more than {MAX_ROWS:,} bins, which is the limit. Use wider bins.", path)
     if not count:
         raise InputError("the WIG has no values.", path)
-    chrom = one_spelling(pd.Categorical(names).repeat([len(start) for start in starts]), human)
+    chrom = one_spelling(pd.Categorical(names).repeat([len(start) for start in starts]), genome)
     columns = {"start": np.concatenate(starts), "end": np.concatenate(ends), "value": np.concatenate(values)}
     return pd.DataFrame({"chrom": chrom} | columns, copy=False)

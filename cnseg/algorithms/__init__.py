@@ -1,1 +1,0 @@
-"""The statistics: arrays in, arrays out."""

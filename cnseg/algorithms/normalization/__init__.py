@@ -1,1 +1,0 @@
-"""From what a reader found to log2 ratios and weights."""

@@ -1,0 +1,1 @@
+"""Allele counts, and what they say of genotypes and contamination."""

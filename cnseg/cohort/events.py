@@ -1,0 +1,145 @@
+"""Focal events: what is left of each profile above and below its arms' levels, cut into stacked layers."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from cnseg.cohort.broad import ArmLevels
+from cnseg.cohort.cohort import Cohort
+from cnseg.core.arrays import Bools, Floats, Ints
+
+SIGNS = (1, -1)
+#: Scores are whole numbers of this many log2 units, so that sums are exact and the null can be convolved.
+UNIT = 0.05
+#: Amplitudes in tumour cells are capped, so that one huge amplicon or a lack of reads cannot stand for many samples.
+CAPS = {1: 2.5, -1: 1.5}
+#: An event counts in full between these multiples of a germline variant's greatest size. A shorter one is more often
+#: noise, and a longer one says less about where its target is; each loses weight as this power of its length.
+FULL_WEIGHT_SIZES, SHORT_POWER, LONG_POWER = (0.2, 2), 0.5, -0.25
+#: Holes are filled up to these shares of that size in turn.
+HOLE_SIZES = (0.1, 1.0)
+
+
+@dataclass(frozen=True)
+class Events:
+    """Layers of one direction, in order of start on the cohort's axis.
+
+    `height` is the layer's thickness and `top` the level of its upper side, both in UNITs; `score` is the weighted
+    height.
+    """
+
+    sample: Ints
+    start: Ints
+    end: Ints
+    height: Ints
+    top: Ints
+    score: Ints
+
+    def __len__(self) -> int:
+        return self.sample.size
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Events":
+        return Events(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @property
+    def length(self) -> Ints:
+        return self.end - self.start
+
+    def covering(self, position: int) -> Bools:
+        return (self.start <= position) & (position < self.end)
+
+    def typical_span(self) -> tuple[int, int]:
+        """Return the median start and the median end."""
+        return int(np.sort(self.start)[len(self) // 2]), int(np.sort(self.end)[len(self) // 2])
+
+
+def sample_steps(events: Events) -> tuple[Ints, Ints, Ints]:
+    """Return (sample, position, sum of the scores from there on), by sample and then position."""
+    sample, position = np.tile(events.sample, 2), np.concatenate([events.start, events.end])
+    order = np.lexsort((position, sample))
+    sample, position, level = (
+        sample[order],
+        position[order],
+        np.cumsum(np.concatenate([events.score, -events.score])[order]),
+    )
+    last = (np.diff(sample, append=-1) != 0) | (np.diff(position, append=-1) != 0)
+    return sample[last], position[last], level[last]
+
+
+def _reach(levels: Ints, opens: Bools) -> Ints:
+    """Return for each row the first of the unbroken stretch before it that is at least as high; `opens` ends one."""
+    first = np.arange(levels.size)
+    active = np.flatnonzero(~opens & (levels > 0))
+    while active.size:
+        active = active[levels[first[active] - 1] >= levels[active]]
+        first[active] = first[first[active] - 1]
+        active = active[~opens[first[active]]]
+    return first
+
+
+def layers(levels: Ints, opens: Bools) -> tuple[Ints, Ints, Ints, Ints]:
+    """Cut a step function into the fewest nested boxes that add up to it: (first row, last row, height, top).
+
+    `levels` are not negative, and `opens` marks the first row of each chromosome of each sample.
+    """
+    closes = np.roll(opens, -1)
+    first = _reach(levels, opens)
+    last = levels.size - 1 - _reach(levels[::-1], closes[::-1])[::-1]
+    rows = np.flatnonzero(levels)
+    rows = rows[np.unique(first[rows] * (levels.max(initial=0) + 1) + levels[rows], return_index=True)[1]]
+    first, last, top = first[rows], last[rows], levels[rows]
+    left = np.where(opens[first], 0, levels[first - 1])
+    right = np.where(closes[last], 0, levels.take(last + 1, mode="wrap"))
+    return first, last, top - np.maximum(left, right), top
+
+
+def piled(first: Ints, after: Ints, heights: Ints, size: int) -> Ints:
+    """Return at each of `size` rows the sum of the heights of the boxes [first, after) that cover it."""
+    steps = np.bincount(first, heights, size + 1) - np.bincount(after, heights, size + 1)
+    return np.cumsum(steps[:size]).astype(np.int64)
+
+
+def _boxes(levels: Ints, cohort: Cohort) -> tuple[Ints, ...]:
+    """Like `layers`, but a small hole, such as a germline variant, does not cut a longer event in two.
+
+    At each size, spikes are lifted off before holes are filled, so that two spikes are never joined.
+    """
+    opens, closes, parts = cohort.opens, np.roll(cohort.opens, -1), []
+    for size in (share * cohort.small for share in HOLE_SIZES):
+        boxes = layers(levels, opens)
+        small = cohort.end[boxes[1]] - cohort.start[boxes[0]] <= size
+        parts.append(spikes := tuple(column[small] for column in boxes))
+        levels = levels - piled(spikes[0], spikes[1] + 1, spikes[2], levels.size)
+        first, last, depth, _ = layers(levels.max(initial=0) - levels, opens)
+        hole = ~opens[first] & ~closes[last] & (cohort.end[last] - cohort.start[first] <= size)
+        levels = levels + piled(first[hole], last[hole] + 1, depth[hole], levels.size)
+    return tuple(map(np.concatenate, zip(*parts, layers(levels, opens), strict=True)))
+
+
+def _weights(length: Ints, small: int) -> Floats:
+    shortest, longest = (share * max(small, 1) for share in FULL_WEIGHT_SIZES)
+    return np.minimum(length / shortest, 1) ** SHORT_POWER * np.maximum(length / longest, 1) ** LONG_POWER
+
+
+def focal_events(cohort: Cohort, arms: ArmLevels, min_amplitude: float, focal_share: float) -> dict[int, Events]:
+    """Return the gains (1) and losses (-1) that go beyond both the sample's neutral level and its arm's.
+
+    An event is measured from its arm's level, but on a sex chromosome from no further back than neutral.
+    """
+    broad = {sign: arms.broad(sign, focal_share) for sign in SIGNS}
+    found = {}
+    for sign in SIGNS:
+        base = sign * (broad[sign] - broad[-sign] * ~cohort.sex_linked)
+        beyond = sign * cohort.level - broad[sign] >= min_amplitude
+        found[sign] = _events(cohort, beyond * sign * cohort.in_tumour(cohort.level, base), CAPS[sign])
+    return found
+
+
+def _events(cohort: Cohort, amplitude: Floats, cap: float) -> Events:
+    first, last, height, top = _boxes(np.rint(np.minimum(amplitude, cap) / UNIT).astype(np.int64), cohort)
+    start, end = cohort.start[first], cohort.end[last]
+    weight = _weights(end - start, cohort.small)
+    # Rounding the layer's two sides, not its thickness, keeps a staircase of thin layers from vanishing.
+    score = (np.rint(top * weight) - np.rint((top - height) * weight)).astype(np.int64)
+    events = Events(cohort.sample[first], start, end, height, top, score)[score > 0]
+    return events[np.argsort(events.start, kind="stable")]

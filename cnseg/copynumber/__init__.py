@@ -1,0 +1,1 @@
+"""From segments to purity, ploidy, copy numbers, calls, sex and QC."""

@@ -1,0 +1,62 @@
+"""The level against which a sample's gains and losses are measured."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from cnseg.core.arrays import Floats
+from cnseg.core.genome import CENTRING_CHROMOSOMES
+from cnseg.core.segments import Segments
+from cnseg.core.stats import weighted_quantiles
+
+#: Segments of one copy number differ by about this much in log2, however many probes they have.
+LEVEL_WIDTH = 0.03
+#: The neutral level is sought between these quantiles of the genome, so about as much lies above it as below.
+MIDDLE = (0.35, 0.65)
+#: A whole profile lacks only centromeres and the like; one that covers less of its chromosomes may be a selection.
+WHOLE_COVERAGE = 0.8
+#: A centred profile has at least this share of its length this close to zero.
+ZERO_SHARE, ZERO_WIDTH = 0.02, 0.05
+
+
+def unlisted_bases(autosomes: Segments, sizes: Mapping[str, int] | None) -> float:
+    """Return the length that a SEG of altered segments alone leaves out, or 0 for a whole profile.
+
+    Such a file has next to nothing at zero, and has gaps before or between its segments, or skips chromosomes.
+    Without `sizes`, a skipped number stands for a chromosome of average length.
+    """
+    listed = autosomes.size.sum()
+    if autosomes.size[np.abs(autosomes.log2) < ZERO_WIDTH].sum() >= ZERO_SHARE * listed:
+        return 0.0
+    ends = np.zeros(len(autosomes.keys))
+    np.maximum.at(ends, autosomes.chrom, autosomes.end)
+    numbers = {int(key) for key, end in zip(autosomes.keys, ends, strict=True) if end and key.isdecimal()} - {0}
+    lengths = {int(key): size for key, size in (sizes or {}).items() if key.isdecimal()}
+    if lengths:
+        skipped = float(sum(size for number, size in lengths.items() if number not in numbers))
+    else:
+        skipped = (max(numbers, default=0) - len(numbers)) * ends[ends > 0].mean()
+    reach = ends.sum() + skipped
+    return max(reach, sum(lengths.values())) - listed if listed < WHOLE_COVERAGE * reach else 0.0
+
+
+def can_centre(autosomes: Segments) -> bool:
+    """Tell whether there are enough chromosomes for most of them to be unaltered."""
+    return len(np.unique(autosomes.chrom)) >= CENTRING_CHROMOSOMES
+
+
+def neutral_level(autosomes: Segments) -> float:
+    """Return the commonest log2 in the middle of the profile. It owes nothing to purity, so neither do the calls."""
+    log2, size = autosomes.log2, autosomes.size
+    low, high = weighted_quantiles(log2, size, *MIDDLE)
+    tried = np.unique(np.round(log2[(log2 >= low) & (log2 <= high)], 2))
+    width = np.hypot(autosomes.error, LEVEL_WIDTH)
+
+    def pull(level: Floats) -> Floats:
+        return size / width * np.exp(-0.5 * ((log2 - level[:, None]) / width) ** 2)
+
+    level = tried[[np.argmax(pull(tried).sum(1))]]
+    for _ in range(3):
+        weights = pull(level) / width**2
+        level = (weights * log2).sum(1) / weights.sum(1)
+    return float(level[0])

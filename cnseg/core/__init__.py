@@ -1,0 +1,1 @@
+"""What every topic shares: tables' schemas, the genome, samples, profiles, segments and small statistics."""

@@ -1,0 +1,32 @@
+"""The types of arrays, and rounding for output.
+
+A stage rounds the floats that it returns, so a table that was written and read again is the same table, and
+`cnseg run` equals the chained stages.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+FloatMatrix = NDArray[np.float64]
+Float32Matrix = NDArray[np.float32]
+IntMatrix = NDArray[np.int64]
+
+
+def rounded(values: ArrayLike, decimals: int = 4) -> Floats:
+    """Round for output. Adding zero turns -0.0 into 0.0."""
+    return np.round(np.asarray(values, dtype=np.float64), decimals).astype(np.float64, copy=False) + 0.0
+
+
+def significant(values: ArrayLike, digits: int = 3) -> Floats:
+    """Round probabilities for output."""
+    return np.array([float(f"{value:.{digits}g}") for value in np.ravel(values).tolist()], dtype=np.float64)
+
+
+def expand(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """Return `i` and `j` for every `j` in `first[i]:last[i]`."""
+    counts = np.maximum(last - first, 0)
+    owner = np.repeat(np.arange(len(first)), counts)
+    return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts - first, counts)

@@ -1,0 +1,68 @@
+"""The decorators that hold numba's options.
+
+Kernels live in a topic's `kernels/` folder, and each has a slow twin under tests/twins/. Import one inside the function
+that needs it: that loads numba, and compiles if need be. numba's cache does not notice an edit to a callee in another
+file, so a kernel stays in one file with its callees.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event, types
+
+from cnseg.core import precompiled
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Read-only array types accept writable arrays too, so each kernel is compiled exactly once.
+_TYPES = {
+    "float": types.float64,
+    "int": types.int64,
+    "bool": types.boolean,
+    "Floats": types.Array(types.float64, 1, "C", readonly=True),
+    "Ints": types.Array(types.int64, 1, "C", readonly=True),
+    "Bools": types.Array(types.boolean, 1, "C", readonly=True),
+    "Bytes": types.Array(types.uint8, 1, "C", readonly=True),
+    "IntMatrix": types.Array(types.int64, 2, "C", readonly=True),
+    "Float32Matrix": types.Array(types.float32, 2, "C", readonly=True),
+    "FloatMatrix": types.Array(types.float64, 2, "C", readonly=True),
+}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+
+precompiled.select()
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("cnseg").info("compiling the numerical kernels, which is needed once after installing")
+
+
+class _Notice(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        _announce()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, at import, for the argument types that its annotations name.
+
+    The module needs `from __future__ import annotations`. Arrays must be contiguous, and are read-only.
+    """
+    signature = tuple(_TYPES[kind] for name, kind in function.__annotations__.items() if name != "return")
+    with event.install_listener("numba:compile", _Notice()):
+        try:
+            return cast(Function, numba.njit([signature], cache=True, **_OPTIONS)(function))
+        except (OSError, RuntimeError) as error:
+            if isinstance(error, RuntimeError) and "no locator available" not in str(error):
+                raise
+            return cast(Function, numba.njit([signature], **_OPTIONS)(function))  # no folder can hold the cache
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call. Define it above them."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))

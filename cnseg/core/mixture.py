@@ -1,0 +1,47 @@
+"""A specimen as a mixture of tumour and normal cells: the one home of the purity equation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cnseg.core.arrays import Floats
+
+#: No platform shows less than this ratio, even where there is no DNA.
+MIN_RATIO = 2.0**-5
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """`baseline` is the log2 at which an autosome has two copies. `germline` is a place's copies in normal cells."""
+
+    purity: float
+    ploidy: float = 2.0
+    baseline: float = 0.0
+    compression: float = 1.0
+
+    def dose(self, copies: ArrayLike, germline: ArrayLike = 2) -> Floats:
+        """Return the mean copies a cell, where tumour cells have `copies`."""
+        return self.purity * np.asarray(copies, np.float64) + (1 - self.purity) * np.asarray(germline, np.float64)
+
+    def log2(self, copies: ArrayLike, germline: ArrayLike = 2) -> Floats:
+        """Return the expected log2 ratio, against a reference with two copies."""
+        return self.baseline + self.compression * np.log2(np.maximum(self.dose(copies, germline) / 2, MIN_RATIO))
+
+    def copies(self, log2: ArrayLike, germline: ArrayLike = 2) -> Floats:
+        """Invert `log2`."""
+        dose = 2 * np.exp2((np.asarray(log2) - self.baseline) / self.compression)
+        return (dose - self.dose(0, germline)) / self.purity
+
+    def allele_fraction(self, total: ArrayLike, minor: ArrayLike) -> Floats:
+        """Return the expected fraction of the minor allele at a heterozygous site."""
+        return self.dose(minor, 1) / self.dose(total)
+
+    def minor_copies(self, total: ArrayLike, fraction: ArrayLike) -> Floats:
+        """Invert `allele_fraction`."""
+        return (np.asarray(fraction) * self.dose(total) - self.dose(0, 1)) / self.purity
+
+    @property
+    def tumour_fraction(self) -> float:
+        """The tumour's share of the DNA, where purity is its share of the cells."""
+        return self.purity * self.ploidy / float(self.dose(self.ploidy))

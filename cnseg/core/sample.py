@@ -1,0 +1,63 @@
+"""A sample, with what the user said of it in the sample sheet or the options."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cnseg.specs.shared import FitOptions
+
+#: One row a file. Rows that share `sample` are its parts or replicate arrays.
+SHEET = ("sample", "file", "role", "normal", "sex", "purity", "ploidy")
+#: What may be given for a fit. The sample table records each in a column of its name, and lists them in `given`.
+SETTINGS = ("purity", "ploidy", "compression", "sex", "reference_sex")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """None is what was not given, which is not the same as a default. `normal` names the matched normal."""
+
+    name: str
+    role: str = "tumour"
+    specimen: str | None = None
+    patient: str | None = None
+    group: str | None = None
+    normal: str | None = None
+    files: tuple[Path, ...] = ()
+    alleles: str | None = None
+    purity: float | None = None
+    ploidy: float | None = None
+    compression: float | None = None
+    sex: str | None = None
+    reference_sex: str | None = None
+
+    @property
+    def given(self) -> list[str]:
+        """The names of the settings that were given."""
+        return [name for name in SETTINGS if getattr(self, name) is not None]
+
+    def with_defaults(self, **values: Any) -> "Sample":
+        """Return the sample with these values where it has none."""
+        return replace(self, **{name: value for name, value in values.items() if getattr(self, name) is None})
+
+
+class Sheet:
+    """The samples of a sample sheet, by name and in its order. Without a table there are none."""
+
+    def __init__(self, table: pd.DataFrame | None = None) -> None:
+        self.samples: dict[str, Sample] = {}
+        known = {item.name for item in fields(Sample)} - {"name", "files"}
+        for row in [] if table is None else table.to_dict("records"):
+            stated: dict[Any, Any] = {name: value for name, value in row.items() if name in known and pd.notna(value)}
+            sample = self.samples.get(row["sample"]) or Sample(row["sample"], **stated)
+            files = (Path(row["file"]),) if pd.notna(row.get("file")) else ()
+            self.samples[sample.name] = replace(sample, files=sample.files + files)
+
+    def sample(self, name: str, options: FitOptions) -> Sample:
+        """Return any sample. The options fill in what the sheet leaves open, but a tumour's fit is not a normal's."""
+        sample = self.samples.get(name) or Sample(name)
+        settings = {setting: getattr(options, setting) for setting in (*SETTINGS, "specimen")}
+        if sample.role == "normal":
+            settings |= {"purity": None, "ploidy": None, "specimen": "germline"}
+        return sample.with_defaults(**settings)

@@ -1,0 +1,9 @@
+"""Read counts."""
+
+from cnseg.core.schemas.base import SAMPLE_SPAN, Schema, columns
+
+#: `mappability` is the share of a bin's reads that reach the least mapping quality; `gc` needs a FASTA file.
+COUNTS = Schema(
+    "a table of counts from count-reads",
+    SAMPLE_SPAN | columns("number", "count") | columns("name", "class") | columns("number", "gc mappability"),
+)

@@ -1,0 +1,32 @@
+"""One sample's segments as arrays."""
+
+from dataclasses import dataclass
+
+from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.genome import Genome, Kind
+
+
+@dataclass(frozen=True)
+class Segments:
+    """Segments in order. `chrom` indexes `keys`; `size` is in bases.
+
+    `error` is the standard error of `log2`.
+    """
+
+    genome: Genome
+    keys: tuple[str, ...]
+    chrom: Ints
+    start: Ints
+    end: Ints
+    size: Floats
+    log2: Floats
+    error: Floats
+
+    def on(self, *kinds: Kind) -> Bools:
+        """Tell which segments lie on chromosomes of these kinds."""
+        return self.genome.are(self.keys, *kinds)[self.chrom]
+
+    def where(self, rows: Bools) -> "Segments":
+        """Return some of the segments."""
+        arrays = (self.chrom, self.start, self.end, self.size, self.log2, self.error)
+        return Segments(self.genome, self.keys, *(array[rows] for array in arrays))  # type: ignore[arg-type]

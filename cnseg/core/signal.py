@@ -1,0 +1,25 @@
+"""What a reader hands to normalization."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from cnseg.core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One sample as a reader found it.
+
+    `bins` has `chrom start end value`, in the file's order, and any of `weight class gc mappability` that the file
+    gave. `scale` says what `value` is: log2, log10, ratio, copies, counts or depth. `source` is for messages.
+    The same file may hold the depth of the sample's matched `normal`, and its allele table. The normal's values
+    are row for row with `bins`.
+    """
+
+    sample: str
+    bins: pd.DataFrame
+    scale: str
+    source: str
+    normal: Floats | None = None
+    alleles: pd.DataFrame | None = None

@@ -1,0 +1,45 @@
+"""Small statistics that several topics use."""
+
+import hashlib
+
+import numpy as np
+
+from cnseg.core.arrays import Floats
+
+MAD_TO_SD = 1.4826
+
+
+def median(values: Floats) -> float:
+    """Return the median of the finite values, or 0 if there are none."""
+    finite = values[np.isfinite(values)]
+    if not len(finite):
+        return 0.0
+    middle = len(finite) // 2
+    finite.partition(middle)
+    return float(finite[middle] if len(finite) % 2 else (finite[middle] + finite[:middle].max()) / 2)
+
+
+def robust_sd(deviations: Floats) -> float:
+    """Return the SD of values that centre on zero, whatever their outliers."""
+    return MAD_TO_SD * median(np.abs(deviations))
+
+
+def weighted_quantiles(values: Floats, weights: Floats, *shares: float) -> Floats:
+    """Return the values below which each share of the weight lies."""
+    order = np.argsort(values, kind="stable")
+    total = np.cumsum(weights[order])
+    return values[order[np.searchsorted(total, np.array(shares) * total[-1])]]
+
+
+def benjamini_hochberg(e_values: Floats) -> Floats:
+    """Return q-values, given for each finding how many as strong chance would give: its p-value times the tests."""
+    order = np.argsort(e_values, kind="stable")
+    q_values = np.empty(len(order))
+    q_values[order] = np.minimum.accumulate((e_values[order] / np.arange(1, len(order) + 1))[::-1])[::-1]
+    return np.minimum(q_values, 1)
+
+
+def generator(seed: int, *names: str) -> np.random.Generator:
+    """Return a generator that depends on the seed and the names alone, whatever the order of work."""
+    digest = hashlib.sha256("\0".join(names).encode()).digest()
+    return np.random.default_rng([seed, int.from_bytes(digest[:16])])

@@ -1,0 +1,116 @@
+"""One sample's sorted values, as the steps of normalization see them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from cnseg.core.arrays import Bools, Floats
+from cnseg.core.genome import Genome
+from cnseg.core.grid import Grid
+from cnseg.core.schemas.probes import PROBE_CLASSES
+from cnseg.core.signal import Signal
+from cnseg.errors import InputError
+
+ON, OFF, ZERO, MASKED = range(len(PROBE_CLASSES))
+COVERAGE_SCALES = ("counts", "depth")
+TRAITS = ("gc", "mappability")
+#: Turns a depth into a rough number of reads, which only sets weights and what counts as too few.
+READ_LENGTH = 100
+#: A ratio below a thousandth stands for no coverage: other tools write -20 (and then shift it), -29.9 or -1022.
+PLACEHOLDER = 10.0
+#: Far above the highest known amplification: here the reference had no coverage.
+EMPTY_REFERENCE = 15.0
+
+
+@dataclass(frozen=True)
+class Bins:
+    """`log2` is that of a ratio or of reads per unit of `exposure`: NaN if missing, -inf without coverage.
+
+    Ratios have no `exposure`. `traits` holds whichever of TRAITS are known, NaN in the bins where they are not.
+    """
+
+    sample: str
+    source: str
+    grid: Grid
+    log2: Floats
+    weight: Floats
+    off: Bools
+    masked: Bools
+    exposure: Floats | None = None
+    traits: dict[str, Floats] = field(default_factory=dict)
+
+    @classmethod
+    def from_signal(cls, signal: Signal, genome: Genome) -> "Bins":
+        """Sort a signal, and put it on the log2 scale."""
+        table = signal.bins
+        value = table["value"].to_numpy(np.float64)
+        weight = table["weight"].to_numpy(np.float64) if "weight" in table else np.ones(len(table))
+        kind = pd.Categorical(table["class"]) if "class" in table else None
+        off, zero, masked = (
+            np.zeros(len(table), np.bool_) if kind is None else np.asarray(kind == name) for name in PROBE_CLASSES[OFF:]
+        )
+        grid, order = Grid.sort(table, genome, ties=[value, weight, off, zero, masked])
+        traits = {name: table[name].to_numpy(np.float64)[order] for name in TRAITS if name in table}
+        log2, exposure = _on_log2_scale(value[order], grid, signal)
+        weight = weight[order]
+        weighed = np.isfinite(weight) & (weight > 0)
+        log2[zero[order]] = -np.inf
+        log2[~weighed] = np.nan
+        known = {name: values for name, values in traits.items() if not np.isnan(values).all()}
+        weight = np.where(weighed, weight, 0.0)
+        return cls(signal.sample, signal.source, grid, log2, weight, off[order], masked[order], exposure, known)
+
+    @property
+    def is_coverage(self) -> bool:
+        return self.exposure is not None
+
+    @property
+    def reads(self) -> Floats:
+        """The number of reads in each bin; infinite for ratios, which have no counting noise that we know of."""
+        return np.full(len(self.grid), np.inf) if self.exposure is None else np.exp2(self.log2) * self.exposure
+
+
+def classes(off: Bools) -> Iterator[Bools]:
+    """Yield the on-target bins and the off-target bins, if there are any."""
+    return (rows for rows in (~off, off) if rows.any())
+
+
+def _on_log2_scale(value: Floats, grid: Grid, signal: Signal) -> tuple[Floats, Floats | None]:
+    if signal.scale in COVERAGE_SCALES and (value < 0).any():
+        cause = f"{signal.sample} has negative values, so they are not {signal.scale}. Check --scale."
+        raise InputError(cause, signal.source)
+    with np.errstate(divide="ignore"):
+        if signal.scale in COVERAGE_SCALES:
+            value = np.where(np.isinf(value), np.nan, value)
+            if signal.scale == "counts":
+                unbiased = value + 0.5 * (value >= 1)  # the log of a Poisson count is too low by half a read
+                return np.log2(unbiased / grid.width), grid.width.astype(np.float64)
+            return np.log2(value), grid.width / READ_LENGTH + 1
+        if signal.scale in ("ratio", "copies"):
+            log2 = np.log2(np.maximum(value, 0)) - (signal.scale == "copies")
+        else:
+            log2 = value * (np.log2(10) if signal.scale == "log10" else 1.0)
+    log2[log2 < -PLACEHOLDER] = -np.inf
+    log2[log2 > EMPTY_REFERENCE] = np.nan
+    return log2, None
+
+
+def added(parts: Sequence[Signal], genome: Genome) -> Signal:
+    """Join the counts or depths of one sample: its target and off-target files, or several sequencing runs."""
+    table = pd.concat([part.bins.astype({"chrom": str}) for part in parts], ignore_index=True)
+    if "class" in table:
+        table["class"] = table["class"].astype(object).fillna("on")
+    grid, order = Grid.sort(table, genome)
+    table, firsts = table.iloc[order], grid.firsts()
+    value = np.add.reduceat(table["value"].to_numpy(np.float64), firsts)
+    source = " and ".join(dict.fromkeys(part.source for part in parts))
+    measured = np.diff(firsts, append=len(grid))
+    places = grid.take(firsts)
+    inside = (places.codes[1:] == places.codes[:-1]) & (places.start[1:] < places.end[:-1])
+    if len({part.scale for part in parts}) > 1 or np.ptp(measured) > 0 or inside.mean() > 0.5:
+        cause = f"the files of {parts[0].sample} cannot be added up. Count them in the same way, with the same bins."
+        raise InputError(cause, source)
+    bins = table.iloc[firsts].drop(columns="weight", errors="ignore").assign(value=value)
+    return Signal(parts[0].sample, bins, parts[0].scale, source)

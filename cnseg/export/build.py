@@ -1,0 +1,107 @@
+"""export: results as VCF, cBioPortal and GISTIC-style files."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+
+from cnseg.core.genome import check_coordinates
+from cnseg.core.schemas.calls import CALLS
+from cnseg.errors import UsageError
+from cnseg.export import cbioportal, gistic
+from cnseg.export.names import cbioportal_samples, cell, gistic_samples
+from cnseg.export.results import Results, row
+from cnseg.export.vcf import vcf
+from cnseg.segment.profiles import require_columns
+from cnseg.specs.export import ExportOptions
+
+
+def _sample_names(results: Results) -> Iterator[str]:
+    names = results.facts.index.tolist()
+    in_portal, in_gistic = cbioportal_samples(names), gistic_samples(names)
+    yield row(["sample", "cbioportal", "gistic"])
+    yield from (row([cell(name), in_portal[name], in_gistic[name]]) for name in names)
+
+
+@dataclass(frozen=True)
+class Format:
+    """One file: the name that other tools expect, its writer, and what that needs beyond the calls."""
+
+    file: str
+    lines: Callable[[Results], Iterator[str]]
+    needs: str | None = None
+
+
+_BUILD, _MATRIX, _REGIONS, _SCORES = "--genome hg19 or hg38", "--gene-matrix", "--regions", "--scores"
+_GENES = "regions that annotate-genes has named"
+FORMATS = {
+    "vcf": Format("calls.vcf", vcf),
+    "cbio_seg": Format(f"cbioportal/{cbioportal.SEG_FILE}", cbioportal.seg),
+    "cbio_seg_meta": Format("cbioportal/meta_cna_seg.txt", cbioportal.seg_meta, _BUILD),
+    "cbio_matrix": Format(f"cbioportal/{cbioportal.MATRIX_FILE}", cbioportal.matrix, _MATRIX),
+    "cbio_matrix_meta": Format("cbioportal/meta_cna.txt", cbioportal.matrix_meta),
+    "cbio_cases": Format("cbioportal/case_lists/cases_cna.txt", cbioportal.cases),
+    "gistic_lesions": Format("gistic/all_lesions.conf_95.txt", gistic.lesions, _REGIONS),
+    "gistic_amp_genes": Format("gistic/amp_genes.conf_95.txt", partial(gistic.genes, kind="gain"), _GENES),
+    "gistic_del_genes": Format("gistic/del_genes.conf_95.txt", partial(gistic.genes, kind="loss"), _GENES),
+    "gistic_scores": Format("gistic/scores.gistic", gistic.scores, _SCORES),
+    "sample_names": Format("sample_names.tsv", _sample_names),
+}
+
+
+class Export:
+    """The files that a set of results can be written as."""
+
+    def __init__(self, results: Results) -> None:
+        self._results = results
+
+    def lacks(self, name: str) -> str | None:
+        """Return the input that the format `name` needs and was not given."""
+        results, needs = self._results, FORMATS[name].needs
+        given = {
+            None: True,
+            _BUILD: results.options.genome in cbioportal.BUILDS,
+            _MATRIX: results.gene_matrix is not None,
+            _REGIONS: results.regions is not None,
+            _GENES: results.regions is not None and ("genes" in results.regions or results.regions.empty),
+            _SCORES: results.scores is not None,
+        }
+        return None if given[needs] else needs
+
+    def useful(self) -> list[str]:
+        """Return the formats that belong in one folder: no meta file without its data, no genes file without a peak."""
+        regions = self._results.regions
+        types = set() if regions is None else set(regions["type"])
+        idle = {
+            "cbio_matrix_meta": self.lacks("cbio_matrix"),
+            "gistic_amp_genes": "gain" not in types,
+            "gistic_del_genes": "loss" not in types,
+        }
+        return [name for name in FORMATS if not self.lacks(name) and not idle.get(name)]
+
+    def lines(self, name: str) -> Iterator[str]:
+        """Return the lines of the file `name`, a key of FORMATS."""
+        if needed := self.lacks(name):
+            raise UsageError(f"--{name.replace('_', '-')} needs {needed}.")
+        return FORMATS[name].lines(self._results)
+
+
+def build_export(
+    calls: pd.DataFrame,
+    options: ExportOptions | None = None,
+    *,
+    breakpoints: pd.DataFrame | None = None,
+    sample_table: pd.DataFrame | None = None,
+    gene_matrix: pd.DataFrame | None = None,
+    regions: pd.DataFrame | None = None,
+    scores: pd.DataFrame | None = None,
+) -> Export:
+    """Prepare calls (CALLS) and other results for export; `export(calls).lines("vcf")` is then a file's text.
+
+    `gene_matrix` is indexed by gene, with a column of -2 to 2 or NaN for each sample.
+    """
+    options = options or ExportOptions()
+    require_columns(calls, CALLS.required, "calls")
+    calls = check_coordinates(calls, options.genome, "the calls")
+    return Export(Results(calls, options, breakpoints, sample_table, gene_matrix, regions, scores))

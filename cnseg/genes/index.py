@@ -1,0 +1,90 @@
+"""Genes and cytobands on one number line, so that a sample's segments find theirs by binary search."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cnseg.core.arrays import Ints
+from cnseg.core.genome import STRIDE, Genome, chromosome_order, gene_aliases
+from cnseg.genes.symbols import Entry, match_symbols
+
+
+class GeneIndex:
+    """The genes to name, built once for all samples.
+
+    `genes` (`chrom start end gene`, and `coding` if known) replaces the build's own. Those in `gene_list` are kept
+    whatever their type. `low` and `high` are each gene's ends on the line, in order of `low`.
+    """
+
+    def __init__(
+        self,
+        build: str | None = None,
+        genes: pd.DataFrame | None = None,
+        gene_list: Sequence[str] = (),
+        noncoding: bool = False,
+    ) -> None:
+        self.genome = Genome.of(build)
+        genes = Genome.of(build).genes if build and genes is None else genes
+        self.has_genes, self.has_list = genes is not None, genes is not None and bool(gene_list)
+        if genes is None:
+            genes = pd.DataFrame({"chrom": [], "start": [], "end": [], "gene": []})
+        aliases = gene_aliases() if build and self.has_list else {}
+        self.entries: list[Entry] = list(match_symbols(gene_list, genes["gene"], aliases)) if self.has_list else []
+        wanted = [entry.gene for entry in self.entries if entry.gene]
+        if "coding" in genes and not noncoding:
+            genes = genes[genes["coding"] | genes["gene"].isin(wanted)]
+        names = [*genes["chrom"].unique(), *(Genome.of(build).sizes if build else ())]
+        self.keys = chromosome_order(self.genome.key(name) for name in names)
+        self._numbers = {key: number for number, key in enumerate(self.keys)}
+        origin = self.origins(genes["chrom"])
+        start, end = genes["start"].to_numpy(np.int64), genes["end"].to_numpy(np.int64)
+        order = np.lexsort((genes["gene"].to_numpy(str), end, origin + start))
+        self.start, self.end = start[order], end[order]
+        self.low, self.high = origin[order] + self.start, origin[order] + self.end
+        self.names = genes["gene"].to_numpy(object)[order]
+        self.size = len(self.names)
+        self.symbols = pd.Categorical(self.names, pd.Index(pd.unique(self.names), dtype="str"))
+        self.listed = np.asarray(self.symbols.isin(wanted))
+        self.chromosomes = lru_cache(maxsize=16)(self._chromosomes)
+        self.pseudoautosomal = np.zeros(self.size, dtype=bool)
+        if build:
+            par, bands = Genome.of(build).par, Genome.of(build).cytobands
+            for origin, first, last in zip(self.origins(par["chrom"]), par["start"], par["end"], strict=True):
+                self.pseudoautosomal |= (self.low >= origin + first) & (self.high <= origin + last)
+            self._band_ends = self.origins(bands["chrom"]) + bands["end"].to_numpy()
+            self._band_names = bands["band"].to_numpy(object)
+            self._full_band_names = bands["chrom"].to_numpy(object) + self._band_names
+
+    def origins_of(self, names: Iterable[str]) -> Ints:
+        """Return where each chromosome begins on the line. Those without genes or bands get negative places."""
+        numbers = (self._numbers.get(self.genome.key(name), -1 - at) for at, name in enumerate(names))
+        return np.fromiter(numbers, np.int64) * STRIDE
+
+    def origins(self, chrom: pd.Series) -> Ints:
+        """Return `origins_of` for a column."""
+        codes, names = pd.factorize(chrom)
+        return self.origins_of(names.tolist())[codes]
+
+    def _chromosomes(self, spelled: tuple[str, ...]) -> "pd.Categorical[str]":
+        """Return each gene's chromosome as a sample with these names spells it."""
+        own = {self.genome.key(name): name for name in spelled}
+        prefix = "chr" if spelled and spelled[0].startswith("chr") else ""
+        return pd.Categorical.from_codes(self.low // STRIDE, pd.Index([own.get(k, prefix + k) for k in self.keys]))
+
+    def same_chromosome(self, place: int) -> Ints:
+        """Return the genes of the chromosome that holds a place on the line."""
+        origin = place // STRIDE * STRIDE
+        return np.arange(*np.searchsorted(self.low, [origin, origin + STRIDE]))
+
+    def cytobands(self, low: Ints, high: Ints) -> ArrayLike:
+        """Name the bands of each span of the line, as `7p11.2` or `7p12.1-p11.2`; None where there are none."""
+        if not self.genome.build:
+            return np.full(len(low), None)
+        final = len(self._band_ends) - 1
+        first = np.minimum(np.searchsorted(self._band_ends, low, side="right"), final)
+        last = np.clip(np.searchsorted(self._band_ends, high), first, final)
+        text = np.where(first == last, "", "-" + self._band_names[last])
+        return np.where(self._band_ends[first] // STRIDE == low // STRIDE, self._full_band_names[first] + text, None)

@@ -1,0 +1,120 @@
+"""From a profile's probes to a series: each probe's precision, lone outliers, heavy tails and gaps."""
+
+import numpy as np
+
+from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.profile import Profile
+from cnseg.segment.series import Series
+
+LEAST_SD = 1e-3  # for a profile without noise
+LEAST_CLASS_PROBES, GROUP_PROBES, HEAVY_GROUPS, MOST_MEASURED = 30, 100, 4, 50_000
+ROUGH_BLOCK, ROUGH_RATIO = 16, 2.5  # normal noise makes about one block in 10,000 that much rougher
+MEDIAN_DIFFERENCE = 0.954  # between two standard normal values
+OUTLIER_SDS = 3.5
+END_EVENT_SDS, END_EVENT_RANK, END_EVENT_CHANCE = 9.0, 4, 0.1
+TAILS = (0, 1 / 20, 1 / 10, 1 / 5, 1 / 3)
+BEYOND_5_SDS = (6e-6, 7e-5, 5.4e-4, 4.1e-3, 1.5e-2)  # the first allows for the running median's own error
+MOST_EASE = 20.0  # times likelier that a gap can make a breakpoint
+
+
+def _class_variance(log2: Floats, weight: Floats) -> Floats:
+    """Return each probe's variance as a falling function of its weight, measured from neighbours' differences."""
+    from cnseg.segment.kernels.noise import robust_variance
+
+    stride = 1 + len(log2) // MOST_MEASURED
+    squares = (log2[1::stride] - log2[:-1:stride]) ** 2 / 2
+    if weight.min() == weight.max():
+        return np.full(len(log2), robust_variance(squares))
+    expected = (1 / weight[1::stride] + 1 / weight[:-1:stride]) / 2
+    sizes = GROUP_PROBES * 2 ** np.arange(20)  # the lightest probes differ most, so their groups are smallest
+    groups = np.split(np.argsort(expected, kind="stable"), (len(squares) - sizes[2 * sizes <= len(squares)])[::-1])
+    groups[:1] = np.array_split(groups[0], np.clip(len(groups[0]) // GROUP_PROBES, 1, HEAVY_GROUPS))
+    x = np.array([np.median(expected[group]) for group in groups])
+    y = np.maximum.accumulate([robust_variance(squares[group]) for group in groups])
+    return np.interp(1 / weight, x, y) * np.maximum(1 / (weight * x[-1]), 1)
+
+
+def _precision(profile: Profile) -> Floats:
+    """Return each probe's inverse variance. On- and off-target bins are measured apart if there are enough of each."""
+    off = np.count_nonzero(profile.off_target)
+    variance = np.empty(len(profile))
+    apart = min(off, len(profile) - off) >= LEAST_CLASS_PROBES
+    for rows in (profile.off_target, ~profile.off_target) if apart else (slice(None),):
+        variance[rows] = _class_variance(profile.log2[rows], profile.weight[rows])
+    return 1 / np.maximum(variance, LEAST_SD**2)
+
+
+def _discount_rough_stretches(precision: Floats, log2: Floats, medians: Floats) -> None:
+    """Lower the precision where the noise is far above the sample's, as in a deep loss, which has few reads."""
+    blocks = (len(log2) - 1) // ROUGH_BLOCK
+    steps = (np.abs(np.diff(log2)) * np.sqrt(np.minimum(precision[1:], precision[:-1])))[: blocks * ROUGH_BLOCK]
+    steps = steps.reshape(blocks, ROUGH_BLOCK)
+    rough = np.count_nonzero(steps > ROUGH_RATIO * MEDIAN_DIFFERENCE, axis=1) > ROUGH_BLOCK / 2
+    measured = precision.copy() if rough.any() else precision
+    for block in np.flatnonzero(rough).tolist():
+        ratio, first = np.median(steps[block]) / MEDIAN_DIFFERENCE, block * ROUGH_BLOCK
+        near = np.arange(max(first - ROUGH_BLOCK, 0), min(first + 2 * ROUGH_BLOCK, len(log2)))
+        distance = np.abs(medians[near] - np.median(log2[first : first + ROUGH_BLOCK])) * np.sqrt(measured[near])
+        near = near[(near // ROUGH_BLOCK == block) | (distance < 2 * ratio)]  # next door, only probes at its level
+        precision[near] = np.minimum(precision[near], measured[near] / ratio**2)
+
+
+def _lone(distance: Floats, offsets: Ints) -> Bools:
+    """Flag the probes far from their running median, unless a neighbour is too, or they end a chromosome and stand out.
+
+    A terminal deletion may cover one probe. It counts if few of the sample's outliers are as large, for then chance
+    would seldom put one at an end.
+    """
+    lone = np.abs(distance) > OUTLIER_SDS
+    far = np.flatnonzero(lone)
+    sizes = np.sort(np.abs(distance[far]))
+    pairs = far[:-1][(np.diff(far) == 1) & (distance[far[:-1]] * distance[far[1:]] > 0) & ~np.isin(far[1:], offsets)]
+    lone[pairs] = lone[pairs + 1] = False
+    ends = np.append(offsets[:-1], offsets[1:] - 1)
+    size = np.abs(distance[ends])
+    rank = len(sizes) - np.searchsorted(sizes, size)
+    rare = rank <= min(END_EVENT_RANK, END_EVENT_CHANCE * len(distance) / len(ends))
+    lone[ends[(size > END_EVENT_SDS) & rare]] = False
+    return lone
+
+
+def _swapped(distance: Floats, medians: Floats, precision: Floats) -> Bools:
+    """Flag the pairs at a step that the running median has exchanged: each is at the level on the other's side."""
+    first = np.flatnonzero(np.abs(distance[:-1]) > OUTLIER_SDS)
+    step = (medians[first + 1] - medians[first]) * np.sqrt(precision[first])
+    sign = np.sign(distance[first])
+    first = first[(sign * step > OUTLIER_SDS) & (sign * distance[first + 1] < -OUTLIER_SDS)]
+    swapped = np.zeros(len(distance), dtype=bool)
+    swapped[first] = swapped[first + 1] = True
+    return swapped
+
+
+def _tails(distance: Floats) -> float:
+    """Return one over the degrees of freedom of the t law that has as many probes beyond 5 SDs."""
+    wild = max(np.count_nonzero(np.abs(distance) > 5) - 0.5, 0)
+    return float(np.interp(np.log(wild / len(distance) + 1e-12), np.log(BEYOND_5_SDS), TAILS))
+
+
+def _ease(profile: Profile) -> Floats:
+    """Return the log prior odds of a cut before each probe: half by the distance from the last one, half evenly."""
+    gaps = np.empty(len(profile))
+    np.subtract(profile.start[1:], profile.start[:-1], out=gaps[1:])
+    gaps[profile.offsets[:-1]] = 0
+    tied = gaps == 0
+    gaps *= 0.5 * max(int(np.count_nonzero(~tied)), 1) / max(float(gaps.sum()), 1)
+    gaps += 0.5
+    ease = np.log(np.minimum(gaps, MOST_EASE, out=gaps), out=gaps)
+    ease[tied] = -np.inf
+    return ease
+
+
+def cleaned_series(profile: Profile) -> Series:
+    """Return the probes with their measured precision, and each lone outlier replaced by its running median."""
+    from cnseg.segment.kernels.noise import running_median
+
+    precision, medians = _precision(profile), running_median(profile.log2, profile.offsets[1:])
+    _discount_rough_stretches(precision, profile.log2, medians)
+    distance = (profile.log2 - medians) * np.sqrt(precision)
+    lone = _lone(distance, profile.offsets) & ~_swapped(distance, medians, precision)
+    values = np.where(lone, medians, profile.log2)
+    return Series.of(values, precision, _ease(profile), profile.offsets, _tails(distance))

@@ -1,0 +1,113 @@
+"""Between tables and arrays: each sample of a probe table as a profile, and a profile's edges as segments."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from cnseg.core.arrays import Floats, Ints, rounded
+from cnseg.core.profile import Profile
+from cnseg.core.schemas.probes import PROBES
+from cnseg.core.schemas.segments import SEGMENTS
+from cnseg.core.workers import map_samples, progress
+from cnseg.errors import InputError
+from cnseg.io.seg import named_samples
+
+Result = TypeVar("Result")
+
+WILD_SDS = 10.0  # a lone probe this far out is no measurement, and stays out of its segment's mean
+
+
+def require_columns(table: pd.DataFrame, columns: Iterable[str], name: str) -> None:
+    """Refuse a table from the Python API that lacks a column."""
+    if missing := [column for column in columns if column not in table]:
+        raise InputError(f"the {name} have no column {missing[0]!r}; they need {', '.join(columns)}.")
+
+
+def split_samples(probes: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Check a probe table in memory, and yield each sample's rows."""
+    require_columns(probes, PROBES, "probes")
+    if probes.empty:
+        raise InputError("the probe table is empty.")
+    for name, table in probes.groupby("sample", sort=False, observed=True):
+        codes = pd.factorize(table["chrom"])[0]
+        if ((np.diff(codes) < 0) | ((np.diff(codes) == 0) & (np.diff(table["start"]) < 0))).any():
+            raise InputError(f"the probes of sample {name!r} are not sorted. Pass them through normalize first.")
+        yield table
+
+
+def map_profiles(
+    function: Callable[[Profile], Result], tables: Iterable[pd.DataFrame], threads: int
+) -> Iterable[Result]:
+    """Apply a function to each sample in order. The workers share the samples, or a lone sample's chromosomes."""
+    tables = iter(tables)
+    ahead = list(islice(tables, 2 if threads > 1 else 0))
+    if len(ahead) == 1:
+        return [function(Profile.from_table(ahead[0], threads))]
+    return progress(map_samples(lambda t: function(Profile.from_table(t)), chain(iter(ahead), tables), threads))
+
+
+def map_segments(
+    function: Callable[[str, pd.DataFrame], Result], segments: pd.DataFrame, threads: int, also: Iterable[str] = ()
+) -> Iterable[Result]:
+    """Apply a function to each sample's name and segments, and `also` to some samples that may have none."""
+    rows = segments.groupby("sample", sort=False, observed=True).indices
+    names = dict.fromkeys([*named_samples(segments), *also])
+    results = map_samples(lambda name: function(name, segments.iloc[rows.get(name, [])]), names, threads)
+    return progress(results, total=len(names))
+
+
+def map_with_segments(
+    function: Callable[[Profile, pd.DataFrame], Result],
+    tables: Iterable[pd.DataFrame],
+    segments: pd.DataFrame,
+    threads: int,
+) -> Iterator[Result]:
+    """Apply a function to each sample's probes and segments. Every sample of the segments must have probes."""
+    rows = segments.groupby("sample", sort=False, observed=True).indices
+    unseen = dict.fromkeys(rows)
+
+    def apply(profile: Profile) -> tuple[str, Result]:
+        return profile.sample, function(profile, segments.iloc[rows.get(profile.sample, [])])
+
+    for sample, result in map_profiles(apply, tables, threads):
+        unseen.pop(sample, None)
+        yield result
+    if unseen:
+        raise InputError(
+            f"sample {next(iter(unseen))!r} has segments but no probes. Give the probe table that was segmented."
+        )
+
+
+def observed_means(profile: Profile, edges: Ints) -> Floats:
+    """Return each segment's mean log2, weighted by the probes' precision."""
+    if not len(profile):
+        return np.empty(0)
+    series = profile.noise.series
+    wild = (profile.log2 - series.values) ** 2 * series.precision > WILD_SDS**2
+    totals = np.add.reduceat(np.where(wild, series.values, profile.log2) * series.precision, edges[:-1])
+    return rounded(totals / np.add.reduceat(series.precision, edges[:-1]))
+
+
+def chromosome_names(profile: Profile, probes: Ints) -> list[str]:
+    """Return the chromosome of each probe index."""
+    return [profile.chromosomes[index] for index in (np.searchsorted(profile.offsets, probes, "right") - 1).tolist()]
+
+
+def segment_table(profile: Profile, edges: Ints) -> pd.DataFrame:
+    """Return the segments between the edges. Where probes overlap, a segment ends before the next starts."""
+    first = edges[:-1]
+    start, end = profile.start[first], np.maximum.reduceat(profile.end, first)
+    followed = np.flatnonzero(~np.isin(edges[1:], profile.offsets))
+    end[followed] = np.minimum(end[followed], start[followed + 1])
+    sizes = np.diff(edges).astype(np.float64)
+    columns = (profile.sample, chromosome_names(profile, first), start, end, sizes, observed_means(profile, edges))
+    return pd.DataFrame(dict(zip(SEGMENTS, columns, strict=True)), copy=False)
+
+
+def joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Join one table or more. Empty ones have no say in the columns' types."""
+    tables = list(tables)
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)

@@ -1,0 +1,100 @@
+"""segment-mdl: segments, integer copy numbers and purity by minimum description length."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample, sample_table
+from cnseg.copynumber.sample_fit import fit_sample
+from cnseg.core.arrays import Ints
+from cnseg.core.profile import Profile
+from cnseg.core.sample import Sample, Sheet
+from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.segment.profiles import joined, map_profiles, segment_table, split_samples
+from cnseg.segment.published import published_copies, published_mdl
+from cnseg.segment.series import naming_price
+from cnseg.segment.states import lattice_edges
+from cnseg.specs.call import CallOptions
+from cnseg.specs.segment import MdlOptions
+from cnseg.specs.shared import FitOptions
+
+LATTICE_CREDIT = 5.0  # nats
+_NO_PURITY = {"purity": np.nan, "ploidy": np.nan, "purity_status": "not_estimable"}
+
+
+@dataclass(frozen=True)
+class MdlSample:
+    """One sample's segments, their copy numbers, and its row of the sample table."""
+
+    segments: pd.DataFrame
+    copy_numbers: pd.DataFrame
+    fit: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class MdlFit:
+    """The results of any number of samples."""
+
+    segments: pd.DataFrame
+    copy_numbers: pd.DataFrame
+    samples: pd.DataFrame
+
+    @classmethod
+    def of(cls, results: Iterable[MdlSample]) -> "MdlFit":
+        results = list(results)
+        return cls(
+            joined(result.segments for result in results),
+            joined(result.copy_numbers for result in results),
+            sample_table(result.fit for result in results),
+        )
+
+
+def _called(profile: Profile, segments: pd.DataFrame, options: FitOptions, sheet: Sheet) -> SampleCalls:
+    shared = CallOptions(**{item.name: getattr(options, item.name) for item in fields(FitOptions)})
+    return call_sample(profile.sample, segments, profile, shared, sheet=sheet)
+
+
+def _published(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample:
+    """The paper's fit, in which two copies sit at log2 0, nothing is compressed, and every profile has a purity."""
+    given = sheet.sample(profile.sample, options).purity
+    edges, purity = published_mdl(profile, given)
+    segments, copies = segment_table(profile, edges), published_copies(profile, edges, purity)
+    called = _called(profile, segments, replace(options, purity=purity), sheet)
+    calls = np.select([copies == 0, copies < 2, copies == 2, copies < 5], CALL_NAMES[:-1], CALL_NAMES[-1])
+    fit = called.row | {"baseline": 0.0, "ploidy": round(np.average(copies, weights=np.diff(edges)), 2)}
+    if not given:
+        fit |= {"purity_status": "estimated"} if (copies != 2).any() else _NO_PURITY
+    return MdlSample(segments, called.calls.assign(call=calls, copy_number=copies, subclonal=False), fit)
+
+
+def _edges(profile: Profile, sample: Sample, build: str | None) -> Ints:
+    """Fit a purity to the segments with free levels and, if there is one, segment again among its levels."""
+    noise = profile.noise
+    fit = fit_sample(segment_table(profile, noise.likely), profile, sample, build)
+    if np.isnan(fit.purity):
+        return noise.likely
+    edges = lattice_edges(profile, noise.likely, fit.expected)
+    # The second pass takes the noise for normal, so what it finds must not be far from paying its way.
+    return edges[noise.series.evidence(noise.waves, edges) >= naming_price(noise.breakpoints) - LATTICE_CREDIT]
+
+
+def mdl_sample(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample:
+    """Segment and fit one sample. Without usable probes it has no segments, and its row fails QC."""
+    if options.model == "published" and len(profile):
+        return _published(profile, options, sheet)
+    sample = sheet.sample(profile.sample, options)
+    edges = _edges(profile, sample, options.genome) if len(profile) else profile.offsets
+    segments = segment_table(profile, edges)
+    called = _called(profile, segments, options, sheet)
+    return MdlSample(segments, called.calls, called.row)
+
+
+def segment_mdl(probes: pd.DataFrame, options: MdlOptions | None = None, sheet: pd.DataFrame | None = None) -> MdlFit:
+    """Segment each sample of a probe table, and fit its purity. `sheet` gives samples a sex, purity or ploidy."""
+    options = options or MdlOptions()
+    work = partial(mdl_sample, options=options, sheet=Sheet(sheet))
+    return MdlFit.of(map_profiles(work, split_samples(probes), options.threads))

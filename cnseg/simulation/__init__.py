@@ -1,0 +1,1 @@
+"""Profiles, cohorts and reads with a known truth."""
