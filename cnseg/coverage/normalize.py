@@ -1,154 +1,121 @@
 """normalize: log2 ratios, counts or depths to a probe table."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import rounded
-from cnseg.core.genome import Genome, check_coordinates
-from cnseg.core.grid import Grid
-from cnseg.core.schemas.probes import PROBE_CLASSES
-from cnseg.core.signal import Signal
-from cnseg.core.stats import median
-from cnseg.coverage.annotation import Annotation, Track, remembered, table_track
-from cnseg.coverage.bins import COVERAGE_SCALES, TRAITS, Bins, added
-from cnseg.coverage.panel import Panel, pool
-from cnseg.coverage.ratios import Ratios, to_ratios
-from cnseg.coverage.replicates import averaged, opposed
-from cnseg.coverage.sequence import genome_gc
-from cnseg.errors import InputError
-from cnseg.io.fasta import read_fasta
-from cnseg.io.signals import signals_from_frame
+from cnseg.core.genome import CENTRING_CHROMOSOMES, Genome
+from cnseg.core.workers import ordered_map
+from cnseg.coverage.bins import COVERAGE_SCALES
+from cnseg.coverage.dropouts import FLOOR
+from cnseg.coverage.normalizer import Normalizer
+from cnseg.coverage.pairing import Pairing
+from cnseg.coverage.panel import Panel
+from cnseg.coverage.panel_file import read_panel
+from cnseg.coverage.samples import Data, File, MakeCounter, Measured, SampleReader
+from cnseg.errors import UsageError
+from cnseg.io.bed import read_bed
+from cnseg.io.signals import read_track
 from cnseg.specs.normalize import NormalizeOptions
 
-_CLASSES = pd.CategoricalDtype(list(PROBE_CLASSES))
-_PLACE = ["chrom", "start", "end"]
-#: The name of a table's value column, and the scale that it implies.
-_VALUE_COLUMNS = {"log2": "log2", "count": "counts", "depth": "depth"}
-_LEAST_WEIGHT = 1e-4
-#: Below this typical count, the bins of a loss are often empty.
-_FEW_READS = 10
 _log = logging.getLogger("cnseg")
+Table = File | pd.DataFrame
 
 
 def normalize(
-    data: pd.DataFrame | Iterable[Signal],
+    data: Data | None = None,
     options: NormalizeOptions | None = None,
     *,
-    normals: pd.DataFrame | Iterable[Signal] | Panel | None = None,
-    gc: pd.DataFrame | None = None,
-    mappability: pd.DataFrame | None = None,
-    exclude: pd.DataFrame | None = None,
-    fasta: Path | None = None,
+    normals: Data | Panel | None = None,
+    panel: File | Panel | None = None,
+    sheet: Table | None = None,
+    gc: Table | None = None,
+    mappability: Table | None = None,
+    exclude: Table | Sequence[File] | None = None,
+    fasta: File | None = None,
 ) -> pd.DataFrame:
-    """Return the probe table (`PROBES`) of one sample or many.
+    """Return the probe table of one sample or many. Each input is a file or a table.
 
     `data` and `normals` are wide (`chromosome position SAMPLE...` or `chromosome start end SAMPLE...`), or long:
     `chrom start end`, one of `log2`, `count` and `depth`, and any of `sample weight class gc mappability`.
-    The tracks are `chrom start end value`, and `exclude` is `chrom start end`.
+    The `sheet` pairs samples with normals, and names the files if there is no `data`. `panel` is a saved panel of
+    normals. The tracks are `chrom start end value`, and `exclude` is `chrom start end`.
     """
-    options = options or NormalizeOptions()
-    normalizer = Normalizer(options, {"gc": gc, "mappability": mappability}, exclude, fasta)
-    panel = normals if normals is None or isinstance(normals, Panel) else normalizer.pool(_signals(normals, options))
-    signals = _signals(data, options)
-    groups = {options.replicates: signals} if options.replicates else {one.sample: [one] for one in signals}
-    if not options.replicates and len(groups) < len(signals):
-        raise InputError("two samples have one name. Rename one, or combine them as replicates.")
-    tables = [normalizer.sample(name, parts, panel) for name, parts in groups.items()]
+    if isinstance(normals, Panel):
+        normals, panel = None, normals
+    job = Normalization(data, options or NormalizeOptions(), normals, panel, sheet, gc, mappability, exclude, fasta)
+    tables = job.tables(job.options.threads)
     return pd.concat(tables, ignore_index=True).astype({"sample": "category", "chrom": "category"})
 
 
-class Normalizer:
-    """What the samples of one run share. `sample` may be called from several threads."""
+@dataclass
+class Normalization:
+    """`normalize`, one sample at a time. With `make_counter`, inputs may be BAM and CRAM files."""
 
-    def __init__(
-        self,
-        options: NormalizeOptions,
-        tracks: Mapping[str, pd.DataFrame | None],
-        exclude: pd.DataFrame | None = None,
-        fasta: Path | None = None,
-    ) -> None:
-        self.options, self.genome = options, Genome.of(options.genome)
-        self.annotation = Annotation(
-            {name: self._track(name, track) for name, track in tracks.items() if track is not None},
-            excluded=None if exclude is None else self._grid(exclude),
-            sequence_gc=remembered(lambda grid: genome_gc(read_fasta(Path(fasta)), grid, str(fasta)))
-            if fasta
-            else None,
+    data: Data | None
+    options: NormalizeOptions
+    normals: Data | None = None
+    panel: File | Panel | None = None
+    sheet: Table | None = None
+    gc: Table | None = None
+    mappability: Table | None = None
+    exclude: Table | Sequence[File] | None = None
+    fasta: File | None = None
+    make_counter: MakeCounter | None = None
+
+    def tables(self, threads: int = 1) -> Iterator[pd.DataFrame]:
+        """Yield each sample's probe table."""
+        sample = self._pairing.normalizer.sample
+        return ordered_map(lambda task: sample(task[0].sample.name, task[0].parts, task[1]), self._tasks(), threads)
+
+    def panel_of_normals(self) -> Panel | None:
+        """Return the panel of the normals that were given, or else of the sheet's."""
+        return self._pairing.given or self._pairing.listed
+
+    def notes(self) -> list[str]:
+        """Return what the head of the probe table says was done."""
+        centred = (
+            f"the median of the autosomes is 0 in counts, and in ratios of {CENTRING_CHROMOSOMES} autosomes or more"
         )
-        if options.genome:
-            self.annotation = replace(
-                self.annotation, gaps=self._grid(self.genome.gaps), par=self._grid(self.genome.par)
-            )
+        steps = {
+            "divided by normals": self.normals is not None or self.panel is not None,
+            "corrected by a GC track": self.gc is not None,
+            "masked by a mappability track": self.mappability is not None,
+            "replicates are combined": self.options.replicates,
+            "ratios keep the input's zero, and counts are centred" if self.options.no_centring else centred: True,
+            f"log2 stops at {FLOOR:g}, where runs without coverage lie; lone bins without coverage are NA": True,
+        }
+        return [step for step, done in steps.items() if done]
 
-    def pool(self, normals: Iterable[Signal], sexes: Mapping[str, str] | None = None) -> Panel:
-        """Pool one or more normals. Their sex is inferred unless `sexes` has their name."""
-        return pool([self._bins(normal) for normal in normals], sexes or {}, self.annotation.par)
+    @cached_property
+    def _pairing(self) -> Pairing:
+        if self.normals is not None and self.panel is not None:
+            raise UsageError("give --normal or --panel, not both. To add a normal to a panel, save the panel anew.")
+        reader = SampleReader(self.data, self.normals, self.sheet, self.options, self.make_counter)
+        tracks = {
+            name: read_track(Path(track), name) if isinstance(track, str | PathLike) else track
+            for name, track in {"gc": self.gc, "mappability": self.mappability}.items()
+        }
+        exclude = [self.exclude] if isinstance(self.exclude, str | PathLike) else self.exclude
+        if exclude is not None and not isinstance(exclude, pd.DataFrame):
+            exclude = pd.concat(read_bed(Path(path)) for path in exclude)
+        panel = self.panel
+        if isinstance(panel, str | PathLike):
+            panel = read_panel(Path(panel), Genome.of(self.options.genome))
+        return Pairing(reader, Normalizer(self.options, tracks, exclude, self.fasta and Path(self.fasta)), panel)
 
-    def sample(self, name: str, parts: Sequence[Signal], panel: Panel | None) -> pd.DataFrame:
-        """Return one sample's probe table. Several `parts` are replicate arrays, or counts that add up."""
-        ratios = [self._ratios(signal, panel) for signal in self.joined(parts)]
-        for part, other in zip(parts[1:], ratios[1:], strict=False):
-            if opposed(ratios[0], other):
-                cause = f"the gains of one replicate of {name} are another's losses. After a dye swap, change its sign."
-                raise InputError(cause, part.source)
-        return _probe_table(name, averaged(ratios) if len(ratios) > 1 else ratios[0])
-
-    def joined(self, parts: Sequence[Signal]) -> Sequence[Signal]:
-        """Add up one sample's counts or depths. Ratios stay apart until each is normalized."""
-        if len(parts) > 1 and any(part.scale in COVERAGE_SCALES for part in parts):
-            return [added(parts, self.genome)]
-        return parts
-
-    def _grid(self, table: pd.DataFrame) -> Grid:
-        return Grid.sort(table, self.genome)[0]
-
-    def _track(self, name: str, track: pd.DataFrame) -> Track:
-        return table_track(check_coordinates(track, self.options.genome, f"the {name} track"), name, self.genome)
-
-    def _bins(self, signal: Signal) -> Bins:
-        checked = replace(signal, bins=check_coordinates(signal.bins, self.options.genome, signal.source))
-        return self.annotation.apply(Bins.from_signal(checked, self.genome))
-
-    def _ratios(self, signal: Signal, panel: Panel | None) -> Ratios:
-        options = self.options
-        bins, centre = self._bins(signal), not options.no_centring
-        if bins.is_coverage and (reads := median(bins.reads[~bins.off])) < _FEW_READS:
-            _log.warning("%s has about %d reads a bin, too few to measure losses; use larger bins", bins.sample, reads)
-        return to_ratios(bins, panel, self.annotation.gaps, options.min_mappability, centre)
-
-
-def _probe_table(name: str, ratios: Ratios) -> pd.DataFrame:
-    columns = {
-        "sample": pd.Categorical.from_codes(np.zeros(len(ratios.grid), np.int8), pd.Index([name]), validate=False),
-        **ratios.grid.table(),
-        "log2": rounded(ratios.log2),
-        "weight": rounded(np.where(ratios.weight > 0, np.maximum(ratios.weight, _LEAST_WEIGHT), 0)),
-        "class": pd.Categorical.from_codes(ratios.kind, dtype=_CLASSES, validate=False),
-    }
-    return pd.DataFrame(columns, copy=False)
-
-
-def _signals(data: pd.DataFrame | Iterable[Signal], options: NormalizeOptions) -> list[Signal]:
-    if isinstance(data, pd.DataFrame):
-        is_long = all(name in data for name in _PLACE) and any(name in data for name in _VALUE_COLUMNS)
-        data = long_signals(data, "the table", options.scale) if is_long else signals_from_frame(data, options)
-    if not (signals := list(data)):
-        raise InputError("there is no sample to normalize.")
-    return signals
-
-
-def long_signals(table: pd.DataFrame, source: str, scale: str | None = None) -> list[Signal]:
-    """Return the samples of a table with a `log2`, `count` or `depth` column, such as `count_reads` gives."""
-    column = next(name for name in _VALUE_COLUMNS if name in table)
-    if table[_PLACE].isna().any(axis=None) or not ((table["start"] >= 0) & (table["end"] > table["start"])).all():
-        raise InputError("every row needs a chromosome, a start of 0 or more, and an end after the start.", source)
-    if not pd.api.types.is_numeric_dtype(table[column]):
-        raise InputError(f"the {column} column must hold numbers.", source)
-    bins = table.filter([*_PLACE, "weight", "class", *TRAITS]).assign(value=table[column])
-    samples = bins.groupby(table.get("sample", np.full(len(table), "sample")), sort=False)
-    return [Signal(str(name), rows, scale or _VALUE_COLUMNS[column], source) for name, rows in samples]
+    def _tasks(self) -> Iterator[tuple[Measured, Panel | None]]:
+        warned = False
+        for one, panel in self._pairing:
+            bins = one.parts[0].bins
+            if not panel and not warned and (warned := one.parts[0].scale in COVERAGE_SCALES):
+                if "class" in bins and (bins["class"] == "off").any():
+                    _log.warning("without a normal, unequal capture stays in the ratios; give --normal or --panel")
+                elif self.gc is None and not self.fasta and not bins.filter(["gc"]).notna().any(axis=None):
+                    _log.warning("without a normal or GC content, bias stays; give --normal, --gc or --fasta")
+            yield one, panel
