@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from twins import lasso, merge, noise, place, published_mdl, resample, states, viterbi
 
+from cnseg.segment.depth import DepthTrack, prefix_sums
 from cnseg.segment.kernels.lasso import total_variation_fit
 from cnseg.segment.kernels.lasso_path import fuse
 from cnseg.segment.kernels.noise import contrast_variance, robust_variance, running_median
@@ -16,7 +17,7 @@ from cnseg.segment.kernels.published_mdl import partition
 from cnseg.segment.kernels.resample import join_blocks
 from cnseg.segment.kernels.states import median_states, smoothed_wave
 from cnseg.segment.kernels.viterbi import best_path
-from cnseg.segment.series import Series, prefix_sums
+from cnseg.segment.search import Search
 from cnseg.segment.waves import WHITE, Waves
 
 WAVY = Waves(np.array([0.7, 0.4]), np.array([0.0, 0.8]))
@@ -46,27 +47,28 @@ def test_contrast_variance(rng, width):
 
 @given(tied, seeds)
 def test_viterbi_finds_the_cheapest_path(values, rng):
-    ease = rng.choice([0, 1.5, -np.inf], len(values))
-    problem = (values, rng.uniform(1, 30, len(values)), ease, np.linspace(-2, 3, 11), 4.0)
+    log_odds = rng.choice([0, 1.5, -np.inf], len(values))
+    problem = (values, rng.uniform(1, 30, len(values)), log_odds, np.linspace(-2, 3, 11), 4.0)
     cost = viterbi.path_cost(best_path(*problem), *problem)
     assert cost == pytest.approx(viterbi.least_cost(*problem), abs=len(values) / 500)
 
 
 @given(seeds, st.sampled_from([WHITE, WAVY]), st.sampled_from([0, 0.2]))
-def test_evidence_equals_merging_from_scratch(rng, waves, tails):
+def test_e_values_equal_merging_from_scratch(rng, waves, inverse_df):
     values = rng.normal(size=60) + np.repeat(rng.normal(0, 2, 6), 10)
-    series = Series.of(values, rng.uniform(0.5, 2, 60), rng.normal(0, 0.3, 60), np.array([0, 1, 25, 60]), tails)
-    series = replace(series, levels=np.array([[0, 0.01, 30], [2, 0.1, 5]])[: rng.integers(3)])
-    edges = np.union1d(series.offsets, rng.integers(60, size=rng.integers(14)))
-    assert series.evidence(waves, edges) == pytest.approx(merge.weigh(series, waves, edges), abs=0.05)
+    clusters = np.array([[0, 0.01, 30], [2, 0.1, 5]])[: rng.integers(3)]
+    depth = replace(DepthTrack.of(values, rng.uniform(0.5, 2, 60), inverse_df), waves=waves, clusters=clusters)
+    search = Search(np.array([0, 1, 25, 60]), rng.normal(0, 0.3, 60), depth)
+    edges = np.union1d(search.offsets, rng.integers(60, size=rng.integers(14)))
+    assert search.log_e_values(edges) == pytest.approx(merge.log_e_values(search, edges), abs=0.05)
 
 
 @given(seeds, st.sampled_from([WHITE, WAVY]))
 def test_positions_equal_the_full_likelihood(rng, waves):
-    values, ease = rng.normal(size=24) + 1.5 * (np.arange(24) >= 12), rng.choice([0, 1, -np.inf], 24)
-    ease[12] = 0
-    series = Series.of(values, rng.uniform(0.5, 2, 24), ease, np.array([0, 24]))
-    assert series.positions(waves, np.array([0, 12, 24]))[1].tolist() == place.place(series, waves, 12).tolist()
+    values, log_odds = rng.normal(size=24) + 1.5 * (np.arange(24) >= 12), rng.choice([0, 1, -np.inf], 24)
+    log_odds[12] = 0
+    search = Search(np.array([0, 24]), log_odds, DepthTrack.of(values, rng.uniform(0.5, 2, 24))).with_waves(waves)
+    assert search.positions(np.array([0, 12, 24]))[1].tolist() == place.place(search, 12).tolist()
 
 
 @given(tied, seeds)

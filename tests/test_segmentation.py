@@ -6,9 +6,10 @@ import pytest
 from profiles import cuts, probe_table, segmented, simulated
 
 import cnseg
-from cnseg.core.profile import Profile
 from cnseg.core.stats import benjamini_hochberg, generator
 from cnseg.segment.bootstrap import resample
+from cnseg.segment.profile import Profile
+from cnseg.segment.profiles import segment_table
 from cnseg.segment.published import stopping_budget
 
 both = pytest.mark.parametrize("method", ["mdl", "lasso"])
@@ -20,7 +21,7 @@ def noise(n, sd=0.1, seed=0):
 
 @pytest.mark.parametrize(("model", "waviness"), [("white", 1.0), ("ar1", 1.98), ("ar2", 3.15), ("rough", 2.0)])
 def test_noise_is_measured_between_the_events(model, waviness):
-    measured = Profile.from_table(simulated(noise_model=model, noise=0.15)[0]).noise
+    measured = Profile.from_table(simulated(noise_model=model, noise=0.15)[0]).depth
     assert measured.sd == pytest.approx(0.15, rel=0.08)
     assert measured.waviness == pytest.approx(waviness, rel=0.2)
 
@@ -29,7 +30,7 @@ def test_weights_and_classes_get_their_own_noise():
     weight, off = np.tile([1, 1, 1, 1, 4, 4, 4, 4.0], 1000), np.arange(8000) // 200 % 2 == 1
     sd = np.where(off, 0.5, 0.1) / np.sqrt(weight)
     table = probe_table(noise(8000, 1) * sd, weight=weight, **{"class": np.where(off, "off", "on")})
-    assert Profile.from_table(table).noise.series.precision ** -0.5 == pytest.approx(sd, rel=0.12)
+    assert Profile.from_table(table).depth.precision ** -0.5 == pytest.approx(sd, rel=0.12)
 
 
 @both
@@ -223,3 +224,29 @@ def test_an_amplicons_first_probe_stays_in_it_though_the_second_dips():
     log2[100:110] += 4.5
     log2[101] = 1.8
     assert cuts(segmented(probe_table(log2)).segments)[0] == 100
+
+
+def test_the_bootstrap_holds_the_fdr_on_dependent_heavy_tailed_noise():
+    """The normal law's tail, in the bootstrap's place, lets 15% through."""
+    rng, response, tables, candidates = np.random.default_rng(0), 0.06 * 0.8 ** np.arange(80), [], []
+    for sample in "ABCDEFGH":
+        log2 = np.convolve(rng.standard_t(3, 6079), response, "valid") + 1.5 * (np.arange(6000) // 200 % 2)
+        tables.append(probe_table(log2, 5, sample))
+        profile = Profile.from_table(tables[-1])
+        search = profile.measured.search
+        candidates.append(segment_table(profile, search.settle(search.propose(), search.loose)))
+    kept = cnseg.bootstrap_fdr(pd.concat(tables), pd.concat(candidates)).breakpoints.query("kept")
+    false = ((kept["position"] / 1000 + 100) % 200 - 100).abs() > 3
+    assert (~false).sum() >= 195
+    assert false.mean() <= 0.1
+
+
+def test_the_integer_pass_finds_short_events_at_whole_copy_numbers():
+    """Free levels alone find 27 of the 36."""
+    copies = np.repeat([2, 1, 2, 3, 2, 2, 3, 2, 1, 2] * 2, 150)
+    events = (np.flatnonzero(copies[::150] == 2) * 150 + np.array([[30], [75], [120]])).ravel()
+    copies[events[:, None] + np.arange(4)] = np.resize([1, 3], len(events))[:, None]
+    called = cnseg.segment_mdl(probe_table(np.log2(0.4 + 0.3 * copies) + noise(3000, 0.13), 10)).copy_numbers
+    found = np.repeat(called["copy_number"], called["probes"].astype(int)).to_numpy()
+    assert np.count_nonzero(found[events + 1] == copies[events + 1]) >= 32
+    assert np.count_nonzero(found != copies) <= 30

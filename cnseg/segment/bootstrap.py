@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
-from cnseg.segment.noise import Noise
-from cnseg.segment.series import Series
-from cnseg.segment.waves import Waves, fit_waves
+from cnseg.segment.depth import DepthTrack
+from cnseg.segment.noise import Measured
+from cnseg.segment.search import Search
+from cnseg.segment.waves import fit_waves
 
 REPLICATE_PROBES = 100  # resampled probes for each of `--resamples`
 TAIL_BREAKPOINTS = 60  # the strongest false breakpoints, to which the null's tail is fitted
-SLOPE_DOUBT = 30  # the weight, in breakpoints, of the normal law's slope in that fit
-LEAST_SHARE = 0.6  # of the false breakpoints that the normal law expects
+SLOPE_WEIGHT = 30  # the weight, in breakpoints, of the normal law's slope in that fit
+MIN_RATE = 0.6  # of the false breakpoints that the normal law expects
 
 
 def resample(values: Floats, size: int, block: float, rng: np.random.Generator) -> Floats:
@@ -27,45 +28,46 @@ def resample(values: Floats, size: int, block: float, rng: np.random.Generator) 
 
 @dataclass(frozen=True)
 class Null:
-    """The evidence of the false breakpoints found in `probes` resampled probes, rising, as if for a genome of one."""
+    """The rising `strengths` of the false breakpoints in `probes` resampled ones: log E-values for a genome of one."""
 
-    evidence: Floats
+    strengths: Floats
     probes: int
 
-    def rate(self, evidence: Floats) -> Floats:
-        """Return the false breakpoints for each probe that have at least this evidence.
+    def rate(self, strengths: Floats) -> Floats:
+        """Return the false breakpoints for each probe that have at least this strength.
 
         The far tail, which no affordable number of replicates reaches, is exponential, and never lighter than the
         normal law's. Nor may any rate fall far below that law's: the residuals lack what the segments absorbed, and the
         search passes over the faintest breakpoints, which another segmenter may offer.
         """
-        tail, normal = self.evidence[-TAIL_BREAKPOINTS:], np.exp(-np.maximum(evidence, 0))
+        tail, normal = self.strengths[-TAIL_BREAKPOINTS:], np.exp(-np.maximum(strengths, 0))
         if len(tail) < TAIL_BREAKPOINTS:
             return normal
-        scale = max(1.0, (np.sum(tail - tail[0]) + SLOPE_DOUBT) / (len(tail) + SLOPE_DOUBT))
-        counted = len(self.evidence) - np.searchsorted(self.evidence, evidence)
-        fitted = len(tail) * np.exp(-np.maximum(evidence - tail[0], 0) / scale)
-        return np.maximum(np.where(evidence > tail[0], fitted, counted) / self.probes, LEAST_SHARE * normal)
+        scale = max(1.0, (np.sum(tail - tail[0]) + SLOPE_WEIGHT) / (len(tail) + SLOPE_WEIGHT))
+        counted = len(self.strengths) - np.searchsorted(self.strengths, strengths)
+        fitted = len(tail) * np.exp(-np.maximum(strengths - tail[0], 0) / scale)
+        return np.maximum(np.where(strengths > tail[0], fitted, counted) / self.probes, MIN_RATE * normal)
 
 
-def draw_null(series: Series, waves: Waves, edges: Ints, resamples: int, rng: np.random.Generator) -> Null:
+def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Generator) -> Null:
     """Lay resampled residuals on segments like the sample's, in level and length, and search them like the sample."""
-    n, size, lengths = len(series), resamples * REPLICATE_PROBES, np.diff(edges)
-    length, precision = int(np.clip(lengths @ lengths / n, 20, size / 20)), series.weights[-1] / n
+    own, n, size, lengths = search.depth, len(search), resamples * REPLICATE_PROBES, np.diff(edges)
+    length, precision = int(np.clip(lengths @ lengths / n, 20, size / 20)), own.weights[-1] / n
     offsets = np.append(np.arange(0, size, length), size)
-    levels = rng.choice(series.expected_levels(waves, edges), len(offsets) - 1, p=lengths / n)
-    values = resample(series.residuals(edges), size, waves.block_length(n), rng) / np.sqrt(precision)
-    null = Series.of(values + np.repeat(levels, np.diff(offsets)), np.full(size, precision), np.zeros(size), offsets)
-    waves = fit_waves(null.weights, null.totals, offsets)  # joining blocks shortens the waves a little
+    levels = rng.choice(own.expected_levels(edges), len(offsets) - 1, p=lengths / n)
+    values = resample(own.residuals(edges), size, own.waves.block_length(n), rng) / np.sqrt(precision)
+    depth = DepthTrack.of(values + np.repeat(levels, np.diff(offsets)), np.full(size, precision))
+    waves = fit_waves(depth.weights, depth.totals, offsets)  # joining blocks shortens the waves a little
+    null = Search(offsets, np.zeros(size), depth).with_waves(waves)
     found = null.propose()
-    found = found[null.evidence(waves, found) >= null.loose]
-    null = replace(null, levels=series.levels, tails=series.tails)
-    evidence = null.evidence(waves, null.settle(waves, found, null.loose))
-    return Null(np.sort(evidence[np.isfinite(evidence)]) + np.log(size), size)
+    found = found[null.log_e_values(found) >= null.loose]
+    null = replace(null, depth=replace(null.depth, clusters=own.clusters, inverse_df=own.inverse_df))
+    strengths = null.log_e_values(null.settle(found, null.loose))
+    return Null(np.sort(strengths[np.isfinite(strengths)]) + np.log(size), size)
 
 
-def breakpoint_p_values(noise: Noise, edges: Ints, resamples: int, rng: np.random.Generator) -> Floats:
+def breakpoint_p_values(measured: Measured, edges: Ints, resamples: int, rng: np.random.Generator) -> Floats:
     """Return, for each edge inside a chromosome, the chance that noise gives one as strong at a given probe."""
-    series, waves = noise.series, noise.waves
-    evidence = series.evidence(waves, edges)[~np.isin(edges, series.offsets)] + np.log(len(series))
-    return draw_null(series, waves, noise.likely, resamples, rng).rate(evidence)
+    search = measured.search
+    strengths = search.log_e_values(edges)[~np.isin(edges, search.offsets)] + np.log(len(search))
+    return draw_null(search, measured.likely, resamples, rng).rate(strengths)

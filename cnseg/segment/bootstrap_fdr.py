@@ -9,11 +9,11 @@ import pandas as pd
 
 from cnseg.core.arrays import Bools, Floats, Ints, rounded, significant
 from cnseg.core.genome import chromosome_key, human_key
-from cnseg.core.profile import Profile
 from cnseg.core.schemas.segments import BREAKPOINTS, SEGMENTS
 from cnseg.core.stats import benjamini_hochberg, generator
 from cnseg.errors import InputError
 from cnseg.segment.bootstrap import breakpoint_p_values
+from cnseg.segment.profile import Profile
 from cnseg.segment.profiles import (
     chromosome_names,
     joined,
@@ -26,7 +26,7 @@ from cnseg.segment.profiles import (
 from cnseg.segment.published import published_p_values
 from cnseg.specs.segment import BootstrapOptions
 
-LEAST_P = 1e-30  # smaller values would claim more than an extrapolated tail can know
+MIN_P = 1e-30  # smaller values would claim more than an extrapolated tail can know
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,10 @@ def _candidate_edges(profile: Profile, segments: pd.DataFrame) -> Ints:
 
 def _intervals(profile: Profile, edges: Ints, kept: Bools) -> tuple[Ints, Ints]:
     """Return each edge's 95% interval in probes: between its kept neighbours if it is kept, else among all."""
-    series, waves = profile.noise.series, profile.noise.waves
-    points = series.positions(waves, edges)
+    search = profile.measured.search
+    points = search.positions(edges)
     if not kept.all():
-        points[kept] = series.positions(waves, edges[kept])
+        points[kept] = search.positions(edges[kept])
     return np.minimum(points[:, 0], edges), np.maximum(points[:, 2], edges)
 
 
@@ -67,7 +67,7 @@ def _p_values(profile: Profile, edges: Ints, options: BootstrapOptions) -> Float
     if options.model == "published":
         return published_p_values(profile, edges, options.resamples, options.seed)
     rng = generator(options.seed, profile.sample)
-    return np.maximum(breakpoint_p_values(profile.noise, edges, options.resamples, rng), LEAST_P)
+    return np.maximum(breakpoint_p_values(profile.measured, edges, options.resamples, rng), MIN_P)
 
 
 def bootstrap_sample(profile: Profile, segments: pd.DataFrame, options: BootstrapOptions) -> Supported:

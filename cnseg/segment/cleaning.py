@@ -1,27 +1,27 @@
-"""From a profile's probes to a series: each probe's precision, lone outliers, heavy tails and gaps."""
+"""From a sample's probes to its depth track: each probe's precision, lone outliers, heavy tails and gaps."""
 
 import numpy as np
 
 from cnseg.core.arrays import Bools, Floats, Ints
-from cnseg.core.profile import Profile
-from cnseg.segment.series import Series
+from cnseg.core.loci import Loci
+from cnseg.segment.depth import DepthTrack
 
-LEAST_SD = 1e-3  # for a profile without noise
-LEAST_CLASS_PROBES, GROUP_PROBES, HEAVY_GROUPS, MOST_MEASURED = 30, 100, 4, 50_000
+MIN_SD = 1e-3  # for a profile without noise
+MIN_CLASS_PROBES, GROUP_PROBES, HEAVY_GROUPS, MAX_MEASURED = 30, 100, 4, 50_000
 ROUGH_BLOCK, ROUGH_RATIO = 16, 2.5  # normal noise makes about one block in 10,000 that much rougher
 MEDIAN_DIFFERENCE = 0.954  # between two standard normal values
 OUTLIER_SDS = 3.5
 END_EVENT_SDS, END_EVENT_RANK, END_EVENT_CHANCE = 9.0, 4, 0.1
-TAILS = (0, 1 / 20, 1 / 10, 1 / 5, 1 / 3)
+INVERSE_DFS = (0, 1 / 20, 1 / 10, 1 / 5, 1 / 3)
 BEYOND_5_SDS = (6e-6, 7e-5, 5.4e-4, 4.1e-3, 1.5e-2)  # the first allows for the running median's own error
-MOST_EASE = 20.0  # times likelier that a gap can make a breakpoint
+MAX_GAP_ODDS = 20.0  # times likelier that a gap can make a breakpoint
 
 
 def _class_variance(log2: Floats, weight: Floats) -> Floats:
     """Return each probe's variance as a falling function of its weight, measured from neighbours' differences."""
     from cnseg.segment.kernels.noise import robust_variance
 
-    stride = 1 + len(log2) // MOST_MEASURED
+    stride = 1 + len(log2) // MAX_MEASURED
     squares = (log2[1::stride] - log2[:-1:stride]) ** 2 / 2
     if weight.min() == weight.max():
         return np.full(len(log2), robust_variance(squares))
@@ -34,14 +34,14 @@ def _class_variance(log2: Floats, weight: Floats) -> Floats:
     return np.interp(1 / weight, x, y) * np.maximum(1 / (weight * x[-1]), 1)
 
 
-def _precision(profile: Profile) -> Floats:
+def _precision(loci: Loci) -> Floats:
     """Return each probe's inverse variance. On- and off-target bins are measured apart if there are enough of each."""
-    off = np.count_nonzero(profile.off_target)
-    variance = np.empty(len(profile))
-    apart = min(off, len(profile) - off) >= LEAST_CLASS_PROBES
-    for rows in (profile.off_target, ~profile.off_target) if apart else (slice(None),):
-        variance[rows] = _class_variance(profile.log2[rows], profile.weight[rows])
-    return 1 / np.maximum(variance, LEAST_SD**2)
+    off = np.count_nonzero(loci.off_target)
+    variance = np.empty(len(loci))
+    apart = min(off, len(loci) - off) >= MIN_CLASS_PROBES
+    for rows in (loci.off_target, ~loci.off_target) if apart else (slice(None),):
+        variance[rows] = _class_variance(loci.log2[rows], loci.weight[rows])
+    return 1 / np.maximum(variance, MIN_SD**2)
 
 
 def _discount_rough_stretches(precision: Floats, log2: Floats, medians: Floats) -> None:
@@ -89,32 +89,32 @@ def _swapped(distance: Floats, medians: Floats, precision: Floats) -> Bools:
     return swapped
 
 
-def _tails(distance: Floats) -> float:
-    """Return one over the degrees of freedom of the t law that has as many probes beyond 5 SDs."""
+def _inverse_df(distance: Floats) -> float:
+    """Return one over the degrees of df of the t law that has as many probes beyond 5 SDs."""
     wild = max(np.count_nonzero(np.abs(distance) > 5) - 0.5, 0)
-    return float(np.interp(np.log(wild / len(distance) + 1e-12), np.log(BEYOND_5_SDS), TAILS))
+    return float(np.interp(np.log(wild / len(distance) + 1e-12), np.log(BEYOND_5_SDS), INVERSE_DFS))
 
 
-def _ease(profile: Profile) -> Floats:
+def gap_log_odds(loci: Loci) -> Floats:
     """Return the log prior odds of a cut before each probe: half by the distance from the last one, half evenly."""
-    gaps = np.empty(len(profile))
-    np.subtract(profile.start[1:], profile.start[:-1], out=gaps[1:])
-    gaps[profile.offsets[:-1]] = 0
+    gaps = np.empty(len(loci))
+    np.subtract(loci.start[1:], loci.start[:-1], out=gaps[1:])
+    gaps[loci.offsets[:-1]] = 0
     tied = gaps == 0
     gaps *= 0.5 * max(int(np.count_nonzero(~tied)), 1) / max(float(gaps.sum()), 1)
     gaps += 0.5
-    ease = np.log(np.minimum(gaps, MOST_EASE, out=gaps), out=gaps)
-    ease[tied] = -np.inf
-    return ease
+    log_odds = np.log(np.minimum(gaps, MAX_GAP_ODDS, out=gaps), out=gaps)
+    log_odds[tied] = -np.inf
+    return log_odds
 
 
-def cleaned_series(profile: Profile) -> Series:
+def cleaned_depth(loci: Loci) -> DepthTrack:
     """Return the probes with their measured precision, and each lone outlier replaced by its running median."""
     from cnseg.segment.kernels.noise import running_median
 
-    precision, medians = _precision(profile), running_median(profile.log2, profile.offsets[1:])
-    _discount_rough_stretches(precision, profile.log2, medians)
-    distance = (profile.log2 - medians) * np.sqrt(precision)
-    lone = _lone(distance, profile.offsets) & ~_swapped(distance, medians, precision)
-    values = np.where(lone, medians, profile.log2)
-    return Series.of(values, precision, _ease(profile), profile.offsets, _tails(distance))
+    precision, medians = _precision(loci), running_median(loci.log2, loci.offsets[1:])
+    _discount_rough_stretches(precision, loci.log2, medians)
+    distance = (loci.log2 - medians) * np.sqrt(precision)
+    lone = _lone(distance, loci.offsets) & ~_swapped(distance, medians, precision)
+    values = np.where(lone, medians, loci.log2)
+    return DepthTrack.of(values, precision, _inverse_df(distance))

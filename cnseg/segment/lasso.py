@@ -3,8 +3,8 @@
 import numpy as np
 
 from cnseg.core.arrays import Ints
-from cnseg.core.profile import Profile
 from cnseg.core.workers import ordered_map
+from cnseg.segment.profile import Profile
 
 PENALTY_SDS = 2.5  # generous: a jump needs only this many SDs of one probe's noise behind it
 GAP_DISCOUNT = 0.1  # the power of a gap's prior odds by which it lowers the penalty
@@ -15,15 +15,14 @@ def lasso_edges(profile: Profile) -> Ints:
     """Fit with a penalty set by the measured noise, then merge each staircase and place its breakpoint anew."""
     from cnseg.segment.kernels.lasso import total_variation_fit
 
-    noise = profile.noise
-    series = noise.series
-    penalty = PENALTY_SDS * np.sqrt(series.weights[-1] / len(series))
+    search, depth = profile.measured.search, profile.depth
+    penalty = PENALTY_SDS * np.sqrt(depth.weights[-1] / len(depth))
 
     def jumps(span: slice) -> Ints:
-        ease = series.ease[span]
-        penalties = penalty * np.minimum(np.exp(-GAP_DISCOUNT * ease), FORBIDDING)
-        levels = total_variation_fit(series.values[span], series.precision[span], penalties)
-        return span.start + 1 + np.flatnonzero((levels[1:] != levels[:-1]) & np.isfinite(ease[1:]))
+        log_odds = search.log_odds[span]
+        penalties = penalty * np.minimum(np.exp(-GAP_DISCOUNT * log_odds), FORBIDDING)
+        levels = total_variation_fit(depth.values[span], depth.precision[span], penalties)
+        return span.start + 1 + np.flatnonzero((levels[1:] != levels[:-1]) & np.isfinite(log_odds[1:]))
 
     edges = np.sort(np.concatenate([profile.offsets, *ordered_map(jumps, profile.spans(), profile.threads)]))
-    return series.prune(noise.waves, series.settle(noise.waves, edges, series.loose), noise.breakpoints)
+    return search.prune(search.settle(edges, search.loose), profile.measured.breakpoints)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from cnseg.core.arrays import Floats, Ints, rounded
-from cnseg.core.profile import Profile
 from cnseg.core.schemas.probes import PROBES
 from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.core.workers import map_samples, progress
 from cnseg.errors import InputError
 from cnseg.io.seg import named_samples
+from cnseg.segment.profile import Profile
 
 Result = TypeVar("Result")
 
@@ -27,7 +27,7 @@ def require_columns(table: pd.DataFrame, columns: Iterable[str], name: str) -> N
 
 
 def split_samples(probes: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Check a probe table in memory, and yield each sample's rows."""
+    """Check a probe table in ar, and yield each sample's rows."""
     require_columns(probes, PROBES, "probes")
     if probes.empty:
         raise InputError("the probe table is empty.")
@@ -85,10 +85,10 @@ def observed_means(profile: Profile, edges: Ints) -> Floats:
     """Return each segment's mean log2, weighted by the probes' precision."""
     if not len(profile):
         return np.empty(0)
-    series = profile.noise.series
-    wild = (profile.log2 - series.values) ** 2 * series.precision > WILD_SDS**2
-    totals = np.add.reduceat(np.where(wild, series.values, profile.log2) * series.precision, edges[:-1])
-    return rounded(totals / np.add.reduceat(series.precision, edges[:-1]))
+    depth = profile.depth
+    wild = (profile.log2 - depth.values) ** 2 * depth.precision > WILD_SDS**2
+    totals = np.add.reduceat(np.where(wild, depth.values, profile.log2) * depth.precision, edges[:-1])
+    return rounded(totals / np.add.reduceat(depth.precision, edges[:-1]))
 
 
 def chromosome_names(profile: Profile, probes: Ints) -> list[str]:

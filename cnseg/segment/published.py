@@ -6,18 +6,18 @@ from functools import partial
 import numpy as np
 
 from cnseg.core.arrays import Bools, Floats, Ints, rounded
-from cnseg.core.profile import Profile
 from cnseg.core.stats import generator
 from cnseg.core.workers import ordered_map
 from cnseg.errors import InputError
 from cnseg.segment.bootstrap import resample
-from cnseg.segment.series import prefix_sums
+from cnseg.segment.depth import prefix_sums
+from cnseg.segment.profile import Profile
 
 PURITIES = np.arange(10, 101) / 100
 PARAMETERS = 3  # of a segment: its end, its copy number and its variance
-LEAST_SD_SHARE = 0.5  # of the sample's noise; without a floor, a one-probe segment would cost minus infinity
-MOST_MDL_PROBES, MOST_LASSO_PROBES = 5_000, 50_000  # on one chromosome
-LEAST_JUMP = 0.35
+MIN_SD_FRACTION = 0.5  # of the sample's noise; without a floor, a one-probe segment would cost minus infinity
+MAX_MDL_PROBES, MAX_LASSO_PROBES = 5_000, 50_000  # on one chromosome
+MIN_JUMP = 0.35
 RESTART_CHANCE = 0.25
 
 
@@ -37,12 +37,12 @@ def published_mdl(profile: Profile, purity: float | None) -> tuple[Ints, float]:
     """Return the edges and the purity with the least description length, by Wang et al.'s objective."""
     from cnseg.segment.kernels.published_mdl import partition
 
-    _refuse_beyond(profile, MOST_MDL_PROBES)
+    _refuse_beyond(profile, MAX_MDL_PROBES)
     purities = PURITIES if purity is None else np.array([purity])
-    price, least_variance = PARAMETERS / 2 * np.log(len(profile)), (LEAST_SD_SHARE * profile.noise.sd) ** 2
+    penalty, min_variance = PARAMETERS / 2 * np.log(len(profile)), (MIN_SD_FRACTION * profile.depth.sd) ** 2
 
     def solve(purities: Floats, span: slice) -> tuple[Floats, Floats]:
-        return partition(profile.log2[span], _cuttable(profile, span), purities, price, least_variance)
+        return partition(profile.log2[span], _cuttable(profile, span), purities, penalty, min_variance)
 
     costs = sum(cost for cost, _ in ordered_map(partial(solve, purities), profile.spans(), profile.threads))
     best = purities[[np.argmin(costs)]]
@@ -76,7 +76,7 @@ def stopping_budget(values: Floats) -> float:
         place = bisect(edges, cut)
         first, last = edges[place - 1], edges[place]
         left, right = (sums[cut] - sums[first]) / (cut - first), (sums[last] - sums[cut]) / (last - cut)
-        if abs(right - left) > LEAST_JUMP and max(abs(left), abs(right)) > LEAST_JUMP:
+        if abs(right - left) > MIN_JUMP and max(abs(left), abs(right)) > MIN_JUMP:
             budget = reached
         edges.insert(place, cut)
     return budget
@@ -96,7 +96,7 @@ def _lasso(profile: Profile, span: slice) -> tuple[Ints, Floats, float]:
 
 def published_lasso(profile: Profile) -> Ints:
     """Return the edges of Huang et al.'s fit."""
-    _refuse_beyond(profile, MOST_LASSO_PROBES)
+    _refuse_beyond(profile, MAX_LASSO_PROBES)
     return np.sort(np.concatenate([profile.offsets, *(s.start + _lasso(profile, s)[0] for s in profile.spans())]))
 
 
@@ -108,7 +108,7 @@ def published_p_values(profile: Profile, edges: Ints, resamples: int, seed: int)
     """
     from cnseg.segment.kernels.lasso_path import fuse
 
-    _refuse_beyond(profile, MOST_LASSO_PROBES)
+    _refuse_beyond(profile, MAX_LASSO_PROBES)
 
     def test(chromosome: tuple[str, slice]) -> Floats:
         name, span = chromosome

@@ -4,8 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from cnseg.core.profile import Profile
 from cnseg.segment.lasso import lasso_edges
+from cnseg.segment.profile import Profile
 from cnseg.segment.profiles import joined, map_profiles, segment_table, split_samples
 from cnseg.segment.published import published_lasso
 from cnseg.specs.segment import LassoOptions

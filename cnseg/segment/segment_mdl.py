@@ -11,18 +11,18 @@ import pandas as pd
 from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample, sample_table
 from cnseg.copynumber.sample_fit import fit_sample
 from cnseg.core.arrays import Ints
-from cnseg.core.profile import Profile
 from cnseg.core.sample import Sample, Sheet
 from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.segment.integer_pass import integer_edges
+from cnseg.segment.profile import Profile
 from cnseg.segment.profiles import joined, map_profiles, segment_table, split_samples
 from cnseg.segment.published import published_copies, published_mdl
-from cnseg.segment.series import naming_price
-from cnseg.segment.states import lattice_edges
+from cnseg.segment.search import penalty
 from cnseg.specs.call import CallOptions
 from cnseg.specs.segment import MdlOptions
 from cnseg.specs.shared import FitOptions
 
-LATTICE_CREDIT = 5.0  # nats
+INTEGER_CREDIT = 5.0  # nats
 _NO_PURITY = {"purity": np.nan, "ploidy": np.nan, "purity_status": "not_estimable"}
 
 
@@ -73,13 +73,13 @@ def _published(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample
 
 def _edges(profile: Profile, sample: Sample, build: str | None) -> Ints:
     """Fit a purity to the segments with free levels and, if there is one, segment again among its levels."""
-    noise = profile.noise
-    fit = fit_sample(segment_table(profile, noise.likely), profile, sample, build)
+    free = profile.measured
+    fit = fit_sample(segment_table(profile, free.likely), profile, sample, build)
     if np.isnan(fit.purity):
-        return noise.likely
-    edges = lattice_edges(profile, noise.likely, fit.expected)
+        return free.likely
+    edges = integer_edges(profile, free.likely, fit.expected)
     # The second pass takes the noise for normal, so what it finds must not be far from paying its way.
-    return edges[noise.series.evidence(noise.waves, edges) >= naming_price(noise.breakpoints) - LATTICE_CREDIT]
+    return edges[free.search.log_e_values(edges) >= penalty(free.breakpoints) - INTEGER_CREDIT]
 
 
 def mdl_sample(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample:

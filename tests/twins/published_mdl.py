@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 
-def description_length(x, purity, price, least_variance):
-    variance = max(x.var(), least_variance)
+def description_length(x, purity, penalty, min_variance):
+    variance = max(x.var(), min_variance)
     copies = max(np.floor((2 * 2 ** x.mean() - 2 * (1 - purity)) / purity + 0.5), 0)
     level = np.log2(max((copies * purity + 2 * (1 - purity)) / 2, 1 / 64))
-    return len(x) / 2 * np.log(2 * np.pi * variance) + np.sum((x - level) ** 2) / (2 * variance) + price
+    return len(x) / 2 * np.log(2 * np.pi * variance) + np.sum((x - level) ** 2) / (2 * variance) + penalty
 
 
 def least_description_length(values, *model):

@@ -1,15 +1,15 @@
 import numpy as np
 
 
-def median_states(values, precision, ease, levels, shares, leave):
+def median_states(values, precision, log_odds, levels, frequencies, leave):
     """The forward-backward algorithm with full transition matrices."""
     fits = np.exp(-np.minimum(0.5 * precision[:, None] * (values[:, None] - levels) ** 2, 40))
     steps = []
-    for odds in np.exp(ease[1:]):
+    for odds in np.exp(log_odds[1:]):
         chance = np.minimum(leave * odds, 0.5)
-        steps.append(np.outer(chance / (1 - shares), shares))
+        steps.append(np.outer(chance / (1 - frequencies), frequencies))
         np.fill_diagonal(steps[-1], 1 - chance)
-    forward, backward = [shares * fits[0]], [np.ones(len(levels))]
+    forward, backward = [frequencies * fits[0]], [np.ones(len(levels))]
     for i, step in enumerate(steps, 1):
         forward.append(forward[-1] / forward[-1].sum() @ step * fits[i])
         backward.insert(0, steps[-i] @ (fits[-i] * backward[0] / backward[0].sum()))
@@ -17,8 +17,8 @@ def median_states(values, precision, ease, levels, shares, leave):
     return (mass < 0.5 * mass[:, -1:]).sum(axis=1)
 
 
-def smoothed_wave(residuals, white, tall, memory, margin=200):
+def smoothed_wave(residuals, white, ar_variance, ar, margin=200):
     """The conditional mean of the wave, given the residuals with zeros on both sides."""
     padded = np.pad(residuals, margin)
-    wave = tall * memory ** np.abs(np.subtract.outer(np.arange(len(padded)), np.arange(len(padded))))
+    wave = ar_variance * ar ** np.abs(np.subtract.outer(np.arange(len(padded)), np.arange(len(padded))))
     return (wave @ np.linalg.solve(wave + white * np.eye(len(padded)), padded))[margin:-margin]

@@ -3,9 +3,9 @@ from itertools import pairwise
 import numpy as np
 
 
-def segment_cost(values, precision, ease, levels, penalty, first, end):
+def segment_cost(values, precision, log_odds, levels, penalty, first, end):
     loss = np.minimum(0.5 * precision[first:end] * (values[first:end] - levels[:, None]) ** 2, 100)
-    return loss.sum(axis=1).min() + (max(penalty - ease[first], 0) if first else 0)
+    return loss.sum(axis=1).min() + (max(penalty - log_odds[first], 0) if first else 0)
 
 
 def path_cost(ends, *problem):

@@ -12,7 +12,7 @@ from cnseg.core.jit import inner, kernel
 CLIP = 2.2  # in SDs; about a fifth of the values may be wild before the variance breaks down
 _BEYOND = math.erfc(CLIP / math.sqrt(2))
 CLIPPED_NORMAL = 1 - _BEYOND - CLIP * math.sqrt(2 / math.pi) * math.exp(-(CLIP**2) / 2) + CLIP**2 * _BEYOND
-MOST_CONTRASTS = 8192  # at one scale; they give its variance to 2%
+MAX_CONTRASTS = 8192  # at one scale; they give its variance to 2%
 
 
 @kernel
@@ -63,7 +63,7 @@ def contrast_variance(weights: Floats, totals: Floats, ends: Ints, width: int) -
     `weights` and `totals` are the prefix sums of precision and of precision times value. Return the robust variance
     of the differences, which is 1 for white noise of that precision, and the number of probes that they cover.
     """
-    stride = max(1, width // 2, (weights.size - 1) // MOST_CONTRASTS)
+    stride = max(1, width // 2, (weights.size - 1) // MAX_CONTRASTS)
     squares = np.empty(weights.size // stride + ends.size)
     count = covered = first = 0
     for end in ends:

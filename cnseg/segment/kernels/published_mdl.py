@@ -9,24 +9,24 @@ import numpy as np
 from cnseg.core.arrays import Bools, FloatMatrix, Floats
 from cnseg.core.jit import kernel
 
-LEAST_RATIO = 1 / 64  # where no copies sit in a pure tumour, since log2 0 has no value
+MIN_RATIO = 1 / 64  # where no copies sit in a pure tumour, since log2 0 has no value
 TABLED_COPIES = 64
 
 
 @kernel
 def partition(
-    values: Floats, cuttable: Bools, purities: Floats, price: float, least_variance: float
+    values: Floats, cuttable: Bools, purities: Floats, penalty: float, min_variance: float
 ) -> tuple[Floats, FloatMatrix]:
     """Partition one chromosome at each purity, in O(n² purities) time.
 
-    A segment costs `price` and its negative log likelihood, with its own variance, at the level of the nearest whole
+    A segment costs `penalty` and its negative log likelihood, with its own variance, at the level of the nearest whole
     copy number. Return the least total for each purity, and where the last segment up to each probe starts.
     """
     n, count = values.size, purities.size
     levels = np.empty((count, TABLED_COPIES))
     for p in range(count):
         for copies in range(TABLED_COPIES):
-            levels[p, copies] = math.log2(max(1 + purities[p] * (copies / 2 - 1), LEAST_RATIO))
+            levels[p, copies] = math.log2(max(1 + purities[p] * (copies / 2 - 1), MIN_RATIO))
     best, starts = np.zeros((n + 1, count)), np.zeros((n + 1, count))
     for end in range(1, n + 1):
         for p in range(count):
@@ -38,8 +38,8 @@ def partition(
             squares += step * (values[start] - mean)
             if start and not cuttable[start]:
                 continue
-            variance = max(squares / length, least_variance)
-            free = price + 0.5 * length * math.log(2 * math.pi * variance) + 0.5 * squares / variance
+            variance = max(squares / length, min_variance)
+            free = penalty + 0.5 * length * math.log(2 * math.pi * variance) + 0.5 * squares / variance
             excess = 2 * (2**mean - 1)
             for p in range(count):
                 total = best[start, p] + free

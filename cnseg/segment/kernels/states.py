@@ -9,36 +9,36 @@ import numpy as np
 from cnseg.core.arrays import Floats, Ints
 from cnseg.core.jit import kernel
 
-MOST_NATS = 40.0  # that one probe can hold against a state
-LEAST_ODDS = math.exp(-MOST_NATS)
+MAX_NATS = 40.0  # that one probe can hold against a state
+MIN_ODDS = math.exp(-MAX_NATS)
 
 
 @kernel
 def median_states(
-    values: Floats, precision: Floats, ease: Floats, levels: Floats, shares: Floats, leave: Floats
+    values: Floats, precision: Floats, log_odds: Floats, levels: Floats, frequencies: Floats, leave: Floats
 ) -> Ints:
     """Return each probe's posterior median state in a hidden Markov chain, in O(n K) time.
 
-    State k sits at `levels[k]`. It is left with chance `leave[k] * exp(ease[i])`, at most a half, for another state,
-    chosen in proportion to `shares`, which sum to 1 and also give the first state.
+    State k sits at `levels[k]`. It is left with chance `leave[k] * exp(log_odds[i])`, at most a half, for another state,
+    chosen in proportion to `frequencies`, which sum to 1 and also give the first state.
     """
     n, count = values.size, levels.size
     forward, fits = np.empty((n, count)), np.empty((n, count))
     belief, moving, spread = np.empty(count), np.empty(count), np.empty(count)
-    eased = np.empty(n)
+    odds = np.empty(n)
     for k in range(count):
-        belief[k], spread[k] = shares[k], 1 / (1 - shares[k])
+        belief[k], spread[k] = frequencies[k], 1 / (1 - frequencies[k])
     for i in range(n):
-        eased[i] = math.exp(ease[i]) if i else 0.0
+        odds[i] = math.exp(log_odds[i]) if i else 0.0
         pool = total = 0.0
         for k in range(count):
-            left = belief[k] * min(leave[k] * eased[i], 0.5)
+            left = belief[k] * min(leave[k] * odds[i], 0.5)
             belief[k], moving[k] = belief[k] - left, left * spread[k]
             pool += moving[k]
         for k in range(count):
             misfit = 0.5 * precision[i] * (values[i] - levels[k]) ** 2
-            fits[i, k] = math.exp(-misfit) if misfit < MOST_NATS else LEAST_ODDS
-            belief[k] = (belief[k] + (pool - moving[k]) * shares[k]) * fits[i, k] + 1e-200
+            fits[i, k] = math.exp(-misfit) if misfit < MAX_NATS else MIN_ODDS
+            belief[k] = (belief[k] + (pool - moving[k]) * frequencies[k]) * fits[i, k] + 1e-200
             total += belief[k]
         total = 1 / total
         for k in range(count):
@@ -57,11 +57,11 @@ def median_states(
         states[i] = state
         for k in range(count):
             belief[k] = belief[k] * fits[i, k] + 1e-100
-            pool += belief[k] * shares[k]
+            pool += belief[k] * frequencies[k]
         scale = 1 / pool
         for k in range(count):
-            chance = min(leave[k] * eased[i], 0.5)
-            belief[k] = (belief[k] * (1 - chance) + chance * spread[k] * (pool - belief[k] * shares[k])) * scale
+            chance = min(leave[k] * odds[i], 0.5)
+            belief[k] = (belief[k] * (1 - chance) + chance * spread[k] * (pool - belief[k] * frequencies[k])) * scale
     return states
 
 
@@ -71,11 +71,11 @@ def smoothed_wave(residuals: Floats, wave: Floats) -> Floats:
 
     `wave` is the white variance, the wave's variance and its coefficient. The Wiener filter falls off geometrically.
     """
-    white, memory = wave[0], wave[2]
-    fresh = wave[1] * (1 - memory * memory)
-    middle = fresh + white * (1 + memory * memory)
-    root = math.sqrt(middle * middle - 4 * (white * memory) ** 2)
-    decay, gain = 2 * white * memory / (middle + root), fresh / root
+    white, ar = wave[0], wave[2]
+    innovation = wave[1] * (1 - ar * ar)
+    middle = innovation + white * (1 + ar * ar)
+    root = math.sqrt(middle * middle - 4 * (white * ar) ** 2)
+    decay, gain = 2 * white * ar / (middle + root), innovation / root
     smooth = np.empty(residuals.size)
     running = 0.0
     for i in range(residuals.size):

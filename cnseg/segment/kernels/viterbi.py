@@ -12,11 +12,11 @@ MOST = 100  # nats that one probe can cost, which keeps the sums within 32 bits
 
 
 @kernel
-def best_path(values: Floats, precision: Floats, ease: Floats, levels: Floats, penalty: float) -> Ints:
+def best_path(values: Floats, precision: Floats, log_odds: Floats, levels: Floats, penalty: float) -> Ints:
     """Return the segment ends of the cheapest path through `levels`, for one chromosome, in O(n K) time.
 
     A probe costs half its squared standardized distance from the level. A cut before probe i costs
-    `penalty - ease[i]`, and is forbidden where `ease[i]` is minus infinity.
+    `penalty - log_odds[i]`, and is forbidden where `log_odds[i]` is minus infinity.
     """
     n, count = values.size, levels.size
     grid = np.empty(count, np.float32)
@@ -27,7 +27,7 @@ def best_path(values: Floats, precision: Floats, ease: Floats, levels: Floats, p
     best = np.int32(0)
     for i in range(n):
         value, scale, here = np.float32(values[i]), np.float32(0.5 * UNIT * precision[i]), np.int32(i)
-        entry = np.int32(UNIT * max(penalty - ease[i], 0.0)) if ease[i] > -np.inf else np.int32(2**30)
+        entry = np.int32(UNIT * max(penalty - log_odds[i], 0.0)) if log_odds[i] > -np.inf else np.int32(2**30)
         floor, best = best, np.int32(2**31 - 1)
         for k in range(count):
             stay = np.int32(cost[k] - floor)

@@ -1,0 +1,91 @@
+"""The depth track: cleaned log2 ratios with their noise."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cnseg.core.arrays import FloatMatrix, Floats, Ints
+from cnseg.segment.clusters import NO_CLUSTERS, find_clusters, shrunken
+from cnseg.segment.waves import WHITE, Waves
+
+COMMON_LEVELS, SPREAD_LEVELS = 32, 32
+WAVINESS_PROBES = 100
+
+
+def prefix_sums(values: Floats) -> Floats:
+    """Return the sums of the first 0, 1, ... n values."""
+    sums = np.empty(len(values) + 1)
+    sums[0] = 0
+    np.cumsum(values, out=sums[1:])
+    return sums
+
+
+@dataclass(frozen=True)
+class DepthTrack:
+    """`weights` and `totals` are the prefix sums of `precision` and of precision times value.
+
+    The standardized noise has `waves`, and one probe's is Student's t with `inverse_df`, which is 0 for normal noise.
+    `clusters` are the levels at which the sample's segments gather.
+    """
+
+    values: Floats
+    precision: Floats
+    weights: Floats
+    totals: Floats
+    inverse_df: float
+    waves: Waves
+    clusters: FloatMatrix
+
+    @classmethod
+    def of(cls, values: Floats, precision: Floats, inverse_df: float = 0.0) -> "DepthTrack":
+        sums = prefix_sums(precision), prefix_sums(precision * values)
+        return cls(values, precision, *sums, inverse_df, WHITE, NO_CLUSTERS)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def sd(self) -> float:
+        """The SD of a probe of average precision, waves included."""
+        return float(np.sqrt(self.waves.variances.sum() * len(self) / self.weights[-1]))
+
+    @property
+    def waviness(self) -> float:
+        """The SD of a mean of 100 probes over what independent probes would give: 1 without waves."""
+        return float(np.sqrt(self.waves.inflation(np.array([WAVINESS_PROBES]))[0] / self.waves.variances.sum()))
+
+    def means(self, first: Ints, last: Ints) -> Floats:
+        """Return the precision-weighted mean of each run of probes `first:last`, lone outliers left out."""
+        return (self.totals[last] - self.totals[first]) / (self.weights[last] - self.weights[first])
+
+    def variances(self, first: Ints, last: Ints) -> Floats:
+        """Return the variance of each such mean."""
+        return self.waves.inflation(last - first) / (self.weights[last] - self.weights[first])
+
+    def errors(self, first: Ints, last: Ints) -> Floats:
+        """Return its standard error."""
+        return np.sqrt(self.variances(first, last))
+
+    def expected_levels(self, edges: Ints) -> Floats:
+        """Return the segments' means, each drawn towards the cluster that it may belong to."""
+        means = self.means(edges[:-1], edges[1:])
+        return shrunken(self.clusters, means, self.variances(edges[:-1], edges[1:])) if len(self.clusters) else means
+
+    def clustered(self, edges: Ints) -> "DepthTrack":
+        """Return the track with the clusters of these segments' levels."""
+        first, last = edges[:-1], edges[1:]
+        return replace(self, clusters=find_clusters(self.means(first, last), self.variances(first, last)))
+
+    def residuals(self, edges: Ints) -> Floats:
+        """Return the standardized distances from the segment means."""
+        return (self.values - np.repeat(self.means(edges[:-1], edges[1:]), np.diff(edges))) * np.sqrt(self.precision)
+
+    def grid(self) -> Floats:
+        """Return levels to try. Half follow the local means, to be dense where the data are; half span the range."""
+        width = min(8, len(self))
+        first = np.arange(0, len(self) - width + 1, max(1, len(self) // 2048))
+        local = np.sort(self.means(first, first + width))
+        common = local[((np.arange(COMMON_LEVELS) + 0.5) * len(local) / COMMON_LEVELS).astype(np.int64)]
+        centre, scale = local[len(local) // 2], 3 * np.sqrt(len(self) / self.weights[-1])
+        low, high = np.arcsinh((np.array([self.values.min(), self.values.max()]) - centre) / scale)
+        return np.append(common, centre + scale * np.sinh(np.linspace(low, high, SPREAD_LEVELS)))

@@ -1,0 +1,97 @@
+"""The depth track's log Bayes factors for a cut. After an edit here, delete the cached kernels of merge.py."""
+
+from __future__ import annotations
+
+import math
+
+from cnseg.core.arrays import FloatMatrix, Floats
+from cnseg.core.jit import inner
+
+TILT_PENALTY = 4.0  # nats for letting a segment's two flanks differ
+
+#: Prefix sums of precision and of precision times value; the variance of a sum of 0, 1, 2... standardized probes,
+#: linear beyond its end; one probe's inverse degrees of freedom; and the level clusters.
+Depth = tuple[Floats, Floats, Floats, float, FloatMatrix]
+
+
+@inner
+def _sum_variance(curve: Floats, length: int) -> float:
+    last = curve.size - 1
+    return curve[length] if length <= last else curve[last] + (length - last) * (curve[last] - curve[last - 1])
+
+
+@inner
+def _half_z2(depth: Depth, difference: float, variance: float, length: int) -> float:
+    """Return z²/2 for a mean of `length` probes, discounted as by Student's t.
+
+    Two things lower the degrees of freedom: the waves at that length were measured on few windows, and where the
+    noise has heavy tails, a few probes can be wild together.
+    """
+    weights, _, curve, inverse_df, _ = depth
+    wavy = 1 - curve[1] * length / _sum_variance(curve, length)
+    measured = 4 + (weights.size - 1) / (1.5 + min(length, 0.5 * curve.size) * wavy * wavy)
+    df = 1 / (1 / measured + inverse_df / length)
+    return 0.5 * df * math.log1p(difference * difference / (variance * df))
+
+
+@inner
+def _clustered(clusters: FloatMatrix, mean: float, variance: float) -> float:
+    """Return the nats saved in giving a segment's level as one of the clusters, rather than in full."""
+    odds = 0.0
+    for k in range(clusters.shape[0]):
+        spread = variance + clusters[k, 1]
+        misfit = (mean - clusters[k, 0]) ** 2 / spread
+        if misfit < 30:
+            odds += clusters[k, 2] * math.sqrt(variance / spread) * math.exp(-0.5 * misfit)
+    return math.log1p(odds) if odds else 0.0
+
+
+@inner
+def depth_step(depth: Depth, i: int, j: int, k: int) -> float:
+    """Return the log Bayes factor that probes i:j and j:k differ."""
+    weights, totals, curve, _, clusters = depth
+    left, right = weights[j] - weights[i], weights[k] - weights[j]
+    before, after = (totals[j] - totals[i]) / left, (totals[k] - totals[j]) / right
+    a, b, both = _sum_variance(curve, j - i), _sum_variance(curve, k - j), _sum_variance(curve, k - i)
+    p, q = 1 / (left * (j - i)), 1 / (right * (k - j))
+    variance = p * a + q * b - math.sqrt(p * q) * (both - a - b)
+    saved = _clustered(clusters, before, p * a) + _clustered(clusters, after, q * b)
+    saved -= _clustered(clusters, (totals[k] - totals[i]) / (left + right), both / ((left + right) * (k - i)))
+    return _half_z2(depth, after - before, variance, min(j - i, k - j)) + saved
+
+
+@inner
+def depth_bump(depth: Depth, h: int, i: int, j: int, k: int) -> tuple[float, float]:
+    """Return the log Bayes factor that h:i, i:j and j:k are not all one level, and how waves inflate its variance."""
+    weights, totals, curve, _, clusters = depth
+    left, middle, right = weights[i] - weights[h], weights[j] - weights[i], weights[k] - weights[j]
+    before, after = (totals[i] - totals[h]) / left, (totals[k] - totals[j]) / right
+    flanks, inside = left + right, (totals[j] - totals[i]) / middle
+    outside = (before * left + after * right) / flanks
+    a, b, c = _sum_variance(curve, i - h), _sum_variance(curve, j - i), _sum_variance(curve, k - j)
+    ab, bc = _sum_variance(curve, j - h) - a - b, _sum_variance(curve, k - i) - b - c  # twice the covariances
+    ac = _sum_variance(curve, k - h) - a - b - c - ab - bc
+    p, q, r = 1 / math.sqrt(left * (i - h)), 1 / math.sqrt(middle * (j - i)), 1 / math.sqrt(right * (k - j))
+    tilted = 0.5 * (after - before) ** 2 / (p * p * a + r * r * c - p * r * ac) - TILT_PENALTY
+    tilted += _clustered(clusters, before, p * p * a) + _clustered(clusters, after, r * r * c)
+    p, r = p * left / flanks, r * right / flanks
+    around = p * p * a + r * r * c + p * r * ac
+    variance = around + q * q * b - p * q * ab - q * r * bc
+    saved = _clustered(clusters, inside, q * q * b) + max(tilted, _clustered(clusters, outside, around))
+    whole = flanks + middle
+    saved -= _clustered(clusters, (totals[k] - totals[h]) / whole, _sum_variance(curve, k - h) / (whole * (k - h)))
+    inflation = variance / (1 / middle + 1 / flanks)
+    return _half_z2(depth, inside - outside, variance, j - i) + saved, inflation
+
+
+@inner
+def straddles(depth: Depth, h: int, i: int, j: int, k: int) -> bool:
+    """Tell whether i:j is one probe between the levels of its neighbours, as a bin that holds a breakpoint is.
+
+    It is no segment of its own. It joins the left one here, and placing the breakpoint puts it on the likelier side.
+    """
+    weights, totals = depth[0], depth[1]
+    value = (totals[j] - totals[i]) / (weights[j] - weights[i])
+    before = (totals[i] - totals[h]) / (weights[i] - weights[h])
+    after = (totals[k] - totals[j]) / (weights[k] - weights[j])
+    return j - i == 1 and (value - before) * (after - value) > 0

@@ -1,0 +1,82 @@
+"""The steps that both segmenters and the bootstrap share: to propose breakpoints, weigh them and place them.
+
+A segmentation is an array of `edges`: probe indices that rise from 0 to n, every chromosome's offset among them.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from cnseg.core.arrays import Floats, Ints
+from cnseg.core.workers import ordered_map
+from cnseg.segment.depth import DepthTrack
+from cnseg.segment.waves import Waves
+
+PATH_PENALTY = 4.0  # nats for a cut in the first search: low, so that it proposes every event worth weighing
+LONE_ODDS, ODDS_FOR_EACH = 0.05, 0.006  # false breakpoints at a new level that a sample is allowed
+LOOSE_RATE = 1 / 200  # false breakpoints for each probe at which candidates are still worth placing
+
+
+def penalty(among: int) -> float:
+    """Return the log E-value that a breakpoint needs in a sample with `among` others."""
+    return -float(np.log(LONE_ODDS + ODDS_FOR_EACH * among))
+
+
+@dataclass(frozen=True)
+class Search:
+    """`log_odds[i]` is the log prior odds of a cut before probe i, against a typical place; minus infinity forbids."""
+
+    offsets: Ints
+    log_odds: Floats
+    depth: DepthTrack
+
+    def __len__(self) -> int:
+        return len(self.log_odds)
+
+    def with_waves(self, waves: Waves) -> "Search":
+        return replace(self, depth=replace(self.depth, waves=waves))
+
+    def propose(self, threads: int = 1) -> Ints:
+        """Return generous candidate edges: the best path through a grid of levels, as if the noise were white."""
+        from cnseg.segment.kernels.viterbi import best_path
+
+        values, precision, grid = self.depth.values, self.depth.precision, self.depth.grid()
+
+        def path(bounds: tuple[int, int]) -> Ints:
+            span = slice(*bounds)
+            return span.start + best_path(values[span], precision[span], self.log_odds[span], grid, PATH_PENALTY)
+
+        return np.concatenate([[0], *ordered_map(path, pairwise(self.offsets.tolist()), threads)])
+
+    def log_e_values(self, edges: Ints) -> Floats:
+        """Return minus the log of the number of breakpoints as strong as each edge that noise would give."""
+        from cnseg.segment.kernels.merge import log_e_values
+
+        track = self.depth
+        depth = (track.weights, track.totals, track.waves.curve, track.inverse_df, track.clusters)
+        return log_e_values(edges, self.offsets, self.log_odds, *depth)
+
+    def positions(self, edges: Ints, move: bool = False) -> Ints:
+        """Return the lower bound, median and upper bound of each edge's position, as three columns."""
+        from cnseg.segment.kernels.place import place
+
+        track = self.depth
+        depth = (track.values, track.precision, track.weights, track.expected_levels(edges), track.waves.local)
+        return place(edges, self.offsets, self.log_odds, move, *depth)
+
+    def settle(self, edges: Ints, *thresholds: float) -> Ints:
+        """For each threshold in turn, merge away the edges with a lower log E-value and place the rest anew."""
+        for threshold in thresholds:
+            kept = edges[self.log_e_values(edges) >= threshold]
+            edges = np.ascontiguousarray(self.positions(kept, move=True)[:, 1])
+        return edges
+
+    def prune(self, edges: Ints, among: int) -> Ints:
+        """Keep and place the edges that shorten the description. One `among` many takes less to describe."""
+        return self.settle(edges, penalty(among) - 2.5, penalty(among))
+
+    @property
+    def loose(self) -> float:
+        """The log E-value below which a candidate is plainly noise."""
+        return -float(np.log(max(LOOSE_RATE * len(self), 5)))
