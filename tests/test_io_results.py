@@ -77,10 +77,10 @@ def test_a_probe_table_cut_at_any_byte_is_refused(tmp_path):
     [
         ("format 1", "format 2", "line 1: this probe table has format 2.*Upgrade"),
         ("B\tchrX\t5\t6\t0\t0.5\toff\n", "", "cut off: it has 7 of its 8 rows"),
-        ("A\tchrX", "A\tchr2", "line 8: the probes are not in order"),
+        ("A\tchrX", "A\tchr2", "line 8: .*the probes are not sorted"),
         ("B\tchrX", "A\tchrX", "line 12: a second sample named 'A'"),
-        ("A\tchrX\t5\t6", "A\tchrX\t5\t5", r"line 8: end \(5\) is not after start"),
-        ("zero", "nil", "line 7: the class 'nil'"),
+        ("A\tchrX\t5\t6", "A\tchrX\t5\t5", "line 8: end is '5', which is not after"),
+        ("zero", "nil", "line 7: class is 'nil'"),
         ("\tweight", "\tmass", "not a probe table.*normalize"),
     ],
 )
@@ -183,7 +183,7 @@ def test_regions_read_back(tmp_path):
 
 def test_sample_tables_are_joined_and_checked(tmp_path):
     samples = pd.DataFrame(
-        {"sample": ["NA", "002"], "purity": [np.nan, 0.5], "purity_status": ["not_estimable", "given"]}
+        {"sample": ["NA", "002"], "purity": [np.nan, 0.5], "ploidy": 2.0, "purity_status": ["not_estimable", "given"]}
     ).assign(sex=[None, "XY"], qc="pass", lane=["007", "8"])
     paths = [tmp_path / "a", tmp_path / "b"]
     for row, path in enumerate(paths):
@@ -192,5 +192,5 @@ def test_sample_tables_are_joined_and_checked(tmp_path):
     with pytest.raises(InputError, match="a second sample named 'NA'"):
         results.read_samples([paths[0], paths[0]])
     write_table(samples.assign(qc="Failed"), paths[0])
-    with pytest.raises(InputError, match="line 2: qc must be one of pass, warn, fail"):
+    with pytest.raises(InputError, match="line 2: qc is .Failed., but must be one of pass, warn, fail"):
         results.read_samples(paths[:1])

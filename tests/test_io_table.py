@@ -147,8 +147,9 @@ def test_written_text(tmp_path):
             "flag": [True, False, True],
         }
     )
-    write_table(frame.iloc[:1], path := tmp_path / "table")
-    write_table(frame.iloc[1:], path, append=True)
+    with TableWriter(path := tmp_path / "table") as writer:
+        writer.write(frame.iloc[:1])
+        writer.write(frame.iloc[1:])
     assert path.read_text().splitlines() == [
         "name\tkind\tcount\tvalue\tflag",
         '"#x"\t=1\t1\t2\ttrue',

@@ -14,7 +14,7 @@ class Signal:
     `bins` has `chrom start end value`, in the file's order, and any of `weight class gc mappability` that the file
     gave. `scale` says what `value` is: log2, log10, ratio, copies, counts or depth. `source` is for messages.
     The same file may hold the depth of the sample's matched `normal`, and its allele table. The normal's values
-    are row for row with `bins`.
+    are row for row with `bins`. In a `padded` signal, a chromosome's last bin may overhang its end.
     """
 
     sample: str
@@ -23,3 +23,4 @@ class Signal:
     source: str
     normal: Floats | None = None
     alleles: pd.DataFrame | None = None
+    padded: bool = False

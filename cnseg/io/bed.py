@@ -1,24 +1,23 @@
 """Users' lists of intervals: capture targets and masks."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from cnseg.errors import InputError
 from cnseg.io.columns import PLACES, check_places, listing
 from cnseg.io.names import chromosome_name
+from cnseg.io.sources import Item
 from cnseg.io.table import Column, Table
 
 _ROLES = PLACES | {"name": ("name", "gene")}
 
 
-def read_bed(path: Path) -> pd.DataFrame:
+def read_bed(source: Item) -> pd.DataFrame:
     """Read a BED, a Picard interval list, or a table with chromosome, start and end columns.
 
     Returns `chrom start end name` in the file's order; `name` is empty where the file has none.
     """
-    table = Table(path, _ROLES, ragged=True)
+    table = Table(source, _ROLES, ragged=True)
     is_interval_list = any(line.startswith(("@HD\t", "@SQ\t")) for line in table.preamble)
     found = {role: table.find(role) for role in _ROLES}
     if found["start"] is None:
@@ -26,7 +25,7 @@ def read_bed(path: Path) -> pd.DataFrame:
     chrom, start, end, name = found.values()
     if chrom is None or start is None or end is None or (table.rows and table.width < 3):
         raise InputError(
-            f"a BED needs a chromosome, a start and an end, but {listing(table)}.", path, table.header_line
+            f"a BED needs a chromosome, a start and an end, but {listing(table)}.", table.path, table.header_line
         )
     columns = {"chrom": Column(chrom, "name"), "start": Column(start, "position"), "end": Column(end, "position")}
     if name is not None and (table.header or table.cells(name)):

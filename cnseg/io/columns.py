@@ -1,14 +1,14 @@
 """The names that programs give their columns, and which column of a table of probes or segments holds what."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from cnseg.errors import InputError
-from cnseg.io.cells import is_number
+from cnseg.io.dialect import is_number
 from cnseg.io.limits import MAX_SAMPLES
+from cnseg.io.sources import Item
 from cnseg.io.table import Table, listed
 from cnseg.specs.reading import ReadingOptions
 
@@ -46,13 +46,15 @@ LOCUS = r"^(?P<chrom>.+):(?P<start>[\d,]+)(?:-(?P<end>[\d,]+))?$"
 _LEAST_SEGMENT, _LEAST_SEGMENT_UNNAMED = 500_000, 5_000_000
 
 
-def open_table(path: Path, options: ReadingOptions) -> Table:
+def open_table(source: Item, options: ReadingOptions) -> Table:
     """Open a table of probes or segments. The columns that the user named help to find its header."""
     given = [options.chrom_column, options.start_column, options.end_column, options.sample_column]
     names = [name for name in (*given, *options.value_column) if name and not name.isdecimal()]
-    table = Table(path, ROLES | {f"--{name}": (name,) for name in names})
+    table = Table(source, ROLES | {f"--{name}": (name,) for name in names})
     if table.width > 2 * MAX_SAMPLES:
-        raise InputError(f"{table.width:,} columns; the limit is {MAX_SAMPLES:,} samples. Is it transposed?", path)
+        raise InputError(
+            f"{table.width:,} columns; the limit is {MAX_SAMPLES:,} samples. Is it transposed?", table.path
+        )
     return table
 
 

@@ -1,4 +1,4 @@
-"""The gene table and the gene-by-sample matrix, written as the samples arrive."""
+"""The gene table and the gene-by-sample matrix, which are written as the samples arrive."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,12 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cnseg.core.schemas.base import SPAN, Schema, columns
 from cnseg.core.schemas.calls import CALL_NAMES
 from cnseg.core.schemas.genes import GENES
+from cnseg.errors import InputError
+from cnseg.io.sources import Item, origin
 from cnseg.io.table import stacked
+from cnseg.io.tables import checked_rows
 from cnseg.io.writing import TableWriter
 
-_LOCUS = ["gene", "chrom", "start", "end"]
+_MATRIX = Schema("a gene matrix from annotate-genes", columns("name", "gene") | SPAN, further="number")
+_LOCUS = list(_MATRIX)
 _NEUTRAL = CALL_NAMES.index("neutral")
 #: The cell of each call's code, then of code -1, padded with zero bytes to one machine word.
 _CELLS = np.array([b"\t-2", b"\t-1", b"\t0", b"\t1", b"\t2", b"\tNA"], dtype="S4").view(np.uint32)
@@ -96,3 +101,17 @@ class GeneMatrixWriter:
                 cells = _CELLS[np.stack([column[first : first + step] for column in self._columns.values()], axis=1)]
                 for locus, row in zip(loci[first : first + step], cells, strict=True):
                     file.write(locus + row.tobytes().translate(None, b"\0") + b"\n")
+
+
+def read_gene_matrix(source: Item) -> pd.DataFrame:
+    """Return a table indexed by gene, with a column of -2 to 2 or NaN for each sample."""
+    if isinstance(source, pd.DataFrame) and "gene" not in source:
+        source = source.rename_axis("gene").reset_index().assign(chrom="", start=0, end=0)
+    parts = []
+    for rows in checked_rows(source, _MATRIX):
+        part = rows.table.drop_columns(_LOCUS).to_pandas().astype(np.float32)
+        values = part.to_numpy()
+        if len(wrong := np.flatnonzero(((abs(values) > 2) | (values % 1 > 0)).any(axis=1))):
+            raise InputError("a cell is not one of -2, -1, 0, 1, 2 and NA.", origin(source), int(rows.lines[wrong[0]]))
+        parts.append(pd.DataFrame(values, pd.Index(rows.table["gene"].to_pylist(), dtype="str"), part.columns))
+    return pd.concat(parts)

@@ -1,7 +1,8 @@
 """A user's gene models (BED, GTF, GFF3, refFlat or a table) and lists of genes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -9,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from cnseg.core.intervals import LOCUS_GAP, merge_loci
+from cnseg.core.schemas.base import SPAN, Schema, columns
 from cnseg.errors import InputError
-from cnseg.io.cells import MISSING, is_number
-from cnseg.io.head import column_key
+from cnseg.io.dialect import MISSING, column_key, is_number
 from cnseg.io.limits import MAX_POSITION
 from cnseg.io.names import chromosome_name
+from cnseg.io.sources import Item
 from cnseg.io.table import Column, Table, shown
+from cnseg.io.tables import load
 from cnseg.io.text import lines
 
 _SYMBOLS = (
@@ -29,6 +32,7 @@ _ROLES = {
     "end": ("end", "stop", "gene end", "gene end (bp)", "end position", "chromEnd", "txEnd"),
     "biotype": ("gene type", "gene biotype", "biotype", "type of gene"),
 }
+_LOADED = Schema("a table of genes", SPAN | columns("name", "gene"), columns("flag", "coding"))
 #: A plain BED may list a gene exon by exon, and few introns are longer than this.
 _EXON_GAP = 1_000_000
 _BED12_COLUMNS, _GFF_COLUMNS = 12, 9
@@ -105,20 +109,23 @@ def _layout(table: Table) -> tuple[dict[str, int], bool]:
 def _read_rows(table: Table) -> tuple[pd.DataFrame, int]:
     """Return the rows, and how far apart two of one name may be and still be one gene."""
     places, zero_based = _layout(table)
-    columns = {
+    wanted = {
         role: Column(at, "position") if role in ("start", "end") else Column(at, "name", optional=role != "chrom")
         for role, at in places.items()
     }
-    rows = table.read(columns).astype({role: "str" for role in places if role not in ("start", "end")})
+    rows = table.read(wanted).astype({role: "str" for role in places if role not in ("start", "end")})
     table.refuse(rows, rows["end"] < rows["start"], lambda row: f"end ({row['end']}) is before start ({row['start']}).")
     start = np.maximum(rows["start"] - (not zero_based), 0)
     may_be_exons = zero_based and places["chrom"] == 0 and table.width < _BED12_COLUMNS
     return rows.assign(start=start, end=np.maximum(rows["end"], start + 1)), _EXON_GAP if may_be_exons else LOCUS_GAP
 
 
-def read_genes(path: Path) -> pd.DataFrame:
+def read_genes(source: Item) -> pd.DataFrame:
     """Read gene models as `chrom start end gene coding`, one row a locus. A gene of no stated type counts as coding."""
-    table = Table(path, _ROLES, least=3, ragged=True)
+    table = Table(source, _ROLES, least=3, ragged=True)
+    path = table.path
+    if table.frame is not None and table.header[:4] == list(_LOADED.required):
+        return load(source, _LOADED)
     rows, gap = (_read_gff(path), LOCUS_GAP) if _is_gff(table) else _read_rows(table)
     rows = rows.assign(gene=rows["gene"].str.split(r"\s*,\s*")).explode(
         "gene", ignore_index=True
@@ -144,13 +151,19 @@ def _entries(texts: Iterable[str]) -> Iterator[str]:
             yield from words if symbols else [" ".join(words)]
 
 
-def read_gene_list(path: Path) -> list[str]:
+def read_gene_list(source: Item | Sequence[str]) -> list[str]:
     """Read symbols in any plain arrangement, or the gene column of a table or BED. Each is returned once."""
-    table = Table(path, {"gene": _SYMBOLS}, least=1, ragged=True)
+    if not isinstance(source, str | PathLike | pd.DataFrame):
+        return list(source)
+    table = Table(source, {"gene": _SYMBOLS}, least=1, ragged=True)
     at = table.find("gene") if table.width > 1 and table.separator != " " else None
     if not table.header and table.width > 3 and table.is_numeric(1) and table.is_numeric(2):
         at = 3
-    texts = lines(path) if at is None else table.read({"gene": Column(at, "name", optional=True)})["gene"]
+    texts: Iterable[str] = lines(path := table.path)
+    if at is not None:
+        texts = table.read({"gene": Column(at, "name", optional=True)})["gene"]
+    elif table.frame is not None:  # pandas takes a list's first gene for the header
+        texts = [*table.header, *table.frame.stack().dropna().astype("str")]
     headings = {"", *map(column_key, _SYMBOLS)}
     distinct: dict[str, str] = {}
     for entry in _entries(texts):

@@ -11,6 +11,7 @@ import pandas as pd
 from cnseg.core.genome import Genome
 from cnseg.errors import InputError, UsageError
 from cnseg.io.limits import MAX_SAMPLES
+from cnseg.io.sources import Item
 
 SUFFIXES = re.compile(
     r"(?<=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|tabular|dat|bed|bedgraph|bdg|bg|wig|cn|igv|seg|cnr|cnn|cns|bam|cram"
@@ -29,12 +30,12 @@ def checked_name(name: str, source: Path | str | None = None, line: int | None =
     return name.strip()
 
 
-def name_of_file(path: Path) -> str:
+def name_of_file(item: Item) -> str:
     """Return a file's name without its format's suffixes: `P1.tumor.cnr.gz` gives `P1.tumor`."""
-    return SUFFIXES.sub("", Path(path).name)
+    return "sample" if isinstance(item, pd.DataFrame) else SUFFIXES.sub("", Path(item).name)
 
 
-def fallback_names(paths: Sequence[Path], given: Sequence[str]) -> list[str]:
+def fallback_names(paths: Sequence[Item], given: Sequence[str]) -> list[str]:
     """Return the name of each file's sample, for use if the file gives none. One `--sample` serves all the files."""
     if len(given) not in (0, 1, len(paths)):
         raise UsageError(f"--sample is given {len(given)} times for {len(paths)} files. Give it once for each file.")

@@ -1,8 +1,7 @@
 """Segments: SEG in its many forms, CNVkit's .cns and GATK's layouts."""
 
 import logging
-from collections.abc import Iterable
-from pathlib import Path
+from os import PathLike
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,11 @@ from cnseg.core.genome import CENTRING_CHROMOSOMES, Genome, check_coordinates, c
 from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.errors import InputError
 from cnseg.io import columns
-from cnseg.io.cells import MISSING
+from cnseg.io.dialect import MISSING
 from cnseg.io.names import Roll, chromosome_name, fallback_names, name_in_preamble
+from cnseg.io.sources import Item, Source, items, origin
 from cnseg.io.table import Column, Table, listed
+from cnseg.io.tables import load
 from cnseg.io.writing import write_table
 from cnseg.specs.reading import ReadingOptions
 
@@ -128,10 +129,12 @@ def _without_overlaps(table: Table, frame: pd.DataFrame, follows: np.ndarray) ->
     return frame.assign(start=start, end=end)[end > start]
 
 
-def _read_file(path: Path, fallback: str, options: ReadingOptions) -> tuple[pd.DataFrame, list[str]]:
+def _read_file(item: Item, fallback: str, options: ReadingOptions) -> tuple[pd.DataFrame, list[str]]:
     """Return a file's segments and every sample that it names."""
-    table = columns.open_table(path, options)
+    table = columns.open_table(item, options)
     layout = _layout(table, options)
+    if table.frame is not None and table.header[:6] == list(SEGMENTS.required):
+        return load(item, SEGMENTS), named_samples(table.frame)
     frame = table.read(layout)
     if "sample" in frame:
         named = frame["sample"][frame["log2"].notna() | ~frame["chrom"].isin(MISSING) | ~frame["sample"].isin(MISSING)]
@@ -148,18 +151,18 @@ def _read_file(path: Path, fallback: str, options: ReadingOptions) -> tuple[pd.D
     start = np.maximum(frame["start"].to_numpy(np.int64) - (not is_cns_or_bed), 0)
     end = np.maximum(frame["end"].to_numpy(np.int64), start + 1)
     frame = frame.assign(start=start, end=end, log2=_as_log2(table, frame, options.scale)).astype({"sample": "str"})
-    frame = check_coordinates(frame, options.genome, path, numbered=True)
+    frame = check_coordinates(frame, options.genome, table.path, numbered=True)
     return _without_overlaps(table, *_sorted(frame, Genome.of(options.genome))), samples
 
 
-def read_segments(paths: Iterable[Path], options: ReadingOptions | None = None) -> pd.DataFrame:
+def read_segments(source: Source, options: ReadingOptions | None = None) -> pd.DataFrame:
     """Read segments as `SEGMENTS`, samples in the order of the files. See also `named_samples`."""
-    options, paths, roll, frames = options or ReadingOptions(), list(paths), Roll(), []
+    options, paths, roll, frames = options or ReadingOptions(), list(items(source)), Roll(), []
     for path, fallback in zip(paths, fallback_names(paths, options.sample), strict=True):
         frame, samples = _read_file(path, fallback, options)
         frames.append(frame)
         for name in samples:
-            roll.add(name, path)
+            roll.add(name, origin(path))
     segments = pd.concat(frames, ignore_index=True)
     present = set(segments["sample"].unique())
     if empty := tuple(name for name in roll.sources if name not in present):
@@ -173,7 +176,7 @@ def named_samples(segments: pd.DataFrame) -> list[str]:
     return [*map(str, segments["sample"].unique()), *segments.attrs.get("without_segments", ())]
 
 
-def write_segments(segments: pd.DataFrame, path: Path, append: bool = False) -> None:
+def write_segments(segments: pd.DataFrame, path: str | PathLike[str]) -> None:
     """Write a SEG file, which is 1-based and inclusive."""
     table = segments[list(SEGMENTS)].assign(start=segments["start"] + 1)
-    write_table(table.set_axis(list(_HEADER), axis="columns"), path, append=append)
+    write_table(table.set_axis(list(_HEADER), axis="columns"), path)

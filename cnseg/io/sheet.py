@@ -7,10 +7,10 @@ import pandas as pd
 
 from cnseg.core.sample import SHEET
 from cnseg.errors import InputError
-from cnseg.io.cells import MISSING, CellError, NumberReader
 from cnseg.io.columns import listing
-from cnseg.io.head import column_key
+from cnseg.io.dialect import MISSING, CellError, NumberReader, column_key
 from cnseg.io.names import checked_name
+from cnseg.io.sources import Item
 from cnseg.io.table import Column, Table, listed, shown
 from cnseg.specs.base import params
 from cnseg.specs.shared import FitOptions
@@ -66,9 +66,10 @@ def _per_sample(table: Table, frame: pd.DataFrame, name: str) -> pd.Series:
     return first
 
 
-def read_sheet(path: Path) -> pd.DataFrame:
+def read_sheet(source: Item) -> pd.DataFrame:
     """Read a sample sheet as `SHEET`. Only `sample` and `role` are never missing; files need not exist."""
-    table = Table(path, _ROLES, least=1, ragged=True)
+    table = Table(source, _ROLES, least=1, ragged=True)
+    path = table.path
     found = {name: at for name in SHEET if (at := table.find(name)) is not None}
     if "sample" not in found:
         raise InputError(f"a sample sheet needs a column named sample, but {listing(table)}.", path, table.header_line)

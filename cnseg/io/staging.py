@@ -11,6 +11,7 @@ from typing import Any
 
 from cnseg.errors import InputError, UsageError
 from cnseg.io.provenance import RECORD, earlier_results
+from cnseg.io.text import compress
 from cnseg.specs.base import params
 
 
@@ -54,6 +55,8 @@ def _staged(target: Path, is_folder: bool, inputs: set[Path]) -> Iterator[Path]:
             for stale in earlier_results(target):
                 if stale.resolve() not in inputs and not (temporary / stale.relative_to(target)).exists():
                     stale.unlink()
+        if temporary.is_file():
+            compress(temporary, target.suffix)
         if temporary.exists():
             _publish(temporary, target)
 

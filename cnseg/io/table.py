@@ -1,13 +1,12 @@
-"""The one reader of delimited text.
+"""The reader of users' tables, from a file or a DataFrame.
 
 A block of plain rows goes straight to pyarrow. Any other block is tidied line by line, which is also what finds the
-line of an error. Either way a frame's index holds the line numbers of its rows.
+line of an error. Either way a frame's index holds the line numbers of its rows, or a DataFrame's rows from 1.
 """
 
 import csv
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -19,9 +18,23 @@ from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
 from cnseg.errors import InputError
-from cnseg.io.cells import MISSING, AmbiguousError, CellError, NumberReader, is_number
-from cnseg.io.head import COMMENT, Roles, cell_reader, column_key, filled_width, read_head
+from cnseg.io.dialect import (
+    COMMENT,
+    HEAD_LINES,
+    MISSING,
+    AmbiguousError,
+    CellError,
+    Head,
+    NumberReader,
+    Roles,
+    cell_reader,
+    column_key,
+    filled_width,
+    is_number,
+    read_head,
+)
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS
+from cnseg.io.sources import Item, origin
 from cnseg.io.text import blocks
 
 Kind = Literal["name", "text", "position", "number"]
@@ -86,16 +99,31 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(columns, index=frames[0].index.append([frame.index for frame in frames[1:]]), copy=False)
 
 
+def as_text(column: pd.Series) -> pa.Array:
+    """Return a DataFrame's column as the text that pandas read it from: a whole float has no point."""
+    is_mixed = column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed")
+    text = pa.array(column.astype("str") if is_mixed else column, from_pandas=True).cast(pa.string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def _head_of(frame: pd.DataFrame) -> Head:
+    named = not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+    header = ["" if name.startswith("Unnamed: ") else name.strip() for name in map(str, frame.columns)] * named
+    columns = [as_text(column).fill_null("").to_pylist() for _, column in frame.iloc[:HEAD_LINES].items()]
+    return Head("\t", [], header, [list(row) for row in zip(*columns, strict=True)], 1)
+
+
 class Table:
-    """A delimited text file, plain or compressed, with or without a header and titles above it.
+    """A DataFrame, or a delimited text file with or without a header and titles above it. `path` is for messages.
 
     `roles` maps each role to the names that its column may have. The header is the line that names the most roles, and
     at least `least`. In a `ragged` table, rows may have fewer cells than the first, or more if there is no header.
     """
 
-    def __init__(self, path: Path, roles: Roles | None = None, least: int = 2, ragged: bool = False) -> None:
-        self.path, self.roles, self._ragged = Path(path), roles or {}, ragged
-        head = read_head(self.path, self.roles, least)
+    def __init__(self, source: Item, roles: Roles | None = None, least: int = 2, ragged: bool = False) -> None:
+        self.path, self.roles, self._ragged = origin(source), roles or {}, ragged
+        self.frame = source if isinstance(source, pd.DataFrame) else None
+        head = read_head(self.path, self.roles, least) if self.frame is None else _head_of(self.frame)
         self.separator, self.preamble, self.header, self.rows = head.separator, head.preamble, head.header, head.rows
         self.keys = [column_key(name) for name in self.header]
         first = self.header or next(iter(self.rows), [])
@@ -104,6 +132,7 @@ class Table:
         self.header_line = head.first_line - 1 if self.header else None
         #: The line of a `track` line among the rows that have been read so far.
         self.later_track: int | None = None
+        self._commented_out: list[int] = []
 
     def named(self, *names: str) -> int | None:
         """Return the index of the column that has the earliest of these names, in any case and punctuation."""
@@ -146,6 +175,9 @@ class Table:
     def batches(self, columns: Columns) -> Iterator[pd.DataFrame]:
         """Read the table in parts, none of them empty."""
         numbers = NumberReader()
+        if self.frame is not None:
+            yield from [self._of_frame(self.frame, columns, numbers)] if len(self.frame) else []
+            return
         size = min(max(_LEAST_BLOCK, _BLOCK_PER_COLUMN * self.width), _MOST_BLOCK)
         for lines, block in blocks(self.path, size):
             if (above := self._first_line - lines.start) > 0:
@@ -157,6 +189,21 @@ class Table:
                 self._check_last_cell(block.rpartition(self.separator)[2], lines[-1], columns)
             if len(frame):
                 yield frame
+        if rows := self._commented_out:
+            log.warning("%s: left out %d rows that start with #, the first on line %d", self.path, len(rows), rows[0])
+
+    def _of_frame(self, source: pd.DataFrame, columns: Columns, numbers: NumberReader) -> pd.DataFrame:
+        source = source.set_axis(pd.RangeIndex(1, len(source) + 1)).dropna(how="all")
+        data: dict[str, Any] = {}
+        for name, column in columns.items():
+            cells = source.iloc[:, column.at] if column.at < source.shape[1] else pd.Series("", source.index)
+            if column.kind == "number" and cells.dtype.kind in "iuf":
+                data[name] = cells.to_numpy(np.float64, na_value=np.nan)
+            elif column.kind == "position" and cells.dtype == np.int64:
+                data[name] = cells.to_numpy()
+            else:
+                data[name] = self._converted(as_text(cells).fill_null(""), source.index, column, numbers, final=True)
+        return self._checked(pd.DataFrame(data, source.index, copy=False), columns)
 
     def _label(self, at: int) -> str:
         return f"column {shown(self.header[at]) if self.header and self.header[at] else at + 1}"
@@ -185,8 +232,8 @@ class Table:
                     frame[name] = values.astype(np.int64)
         return frame
 
-    def _parsed(self, data: bytes, columns: Columns, as_text: Collection[Kind]) -> pa.Table | None:
-        types = {str(at): _TYPES["text" if kind in as_text else kind] for at, kind, _ in columns.values()}
+    def _parsed(self, data: bytes, columns: Columns, textual: Collection[Kind]) -> pa.Table | None:
+        types = {str(at): _TYPES["text" if kind in textual else kind] for at, kind, _ in columns.values()}
         every = [str(at) for at in range(self._cell_count)]
         try:
             return pyarrow.csv.read_csv(
@@ -207,8 +254,8 @@ class Table:
             return None
         data = block.encode()
         # NumberReader takes over where pyarrow fails, as at R's 1e+05, or would take 1.234 for a fraction.
-        for as_text in [_NUMERIC] if numbers.decimal == "," else [(), _NUMERIC]:
-            if (table := self._parsed(data, columns, as_text)) is not None:
+        for textual in [_NUMERIC] if numbers.decimal == "," else [(), _NUMERIC]:
+            if (table := self._parsed(data, columns, textual)) is not None:
                 break
         else:
             return None
@@ -218,8 +265,8 @@ class Table:
         if table.num_rows != len(lines) or padded or "" in table[names[0]].chunk(0).dictionary.to_pylist():
             return None
         try:
-            kinds = {name: column.kind for name, column in columns.items() if column.kind in as_text}
-            converted = {name: numbers.read(table[name], kind == "position") for name, kind in kinds.items()}
+            kinds = {name: column.kind for name, column in columns.items() if column.kind in textual}
+            converted = {name: numbers.read(table[name], kind == "position", False) for name, kind in kinds.items()}
         except CellError:
             return None
         frame = table.to_pandas(use_threads=False).assign(**converted)
@@ -232,6 +279,8 @@ class Table:
             return False
         if COMMENT.match(self.separator.join(cells[:2])) and not (sample_first and len(cells) >= self.width):
             self.later_track = line if cells[0].startswith("track") else self.later_track
+            if len(cells) == self.width and sum(map(is_number, cells)) > 1:
+                self._commented_out.append(line)
             return False
         short, long = len(cells) < self.width, any(cell.strip() for cell in cells[self._cell_count :])
         if (short and not self._ragged) or (long and (self.header or not self._ragged)):
@@ -255,22 +304,27 @@ class Table:
             raise InputError(cause, self.path, line) from None
         return rows
 
-    def _converted(self, rows: dict[int, list[str]], column: Column, numbers: NumberReader, final: bool) -> Any:
+    def _converted(self, cells: pa.Array, lines: pd.Index, column: Column, numbers: NumberReader, final: bool) -> Any:
         """Return a column's array; or None if its numbers are ambiguous, and other columns may yet settle that."""
-        cells = [row[column.at].strip() if column.at < len(row) else "" for row in rows.values()]
+        cells = pc.utf8_trim_whitespace(cells)
         if column.kind in ("name", "text"):
-            text = pd.array(cells, dtype="str")
-            return pd.Categorical(text) if column.kind == "name" else text
+            return (cells.dictionary_encode() if column.kind == "name" else cells).to_pandas().array
         try:
-            return numbers.read(cells, whole=column.kind == "position")
+            return numbers.read(cells, column.kind == "position", final)
         except CellError as error:
             if isinstance(error, AmbiguousError) and not final:
                 return None
             cause = f"{shown(cells[error.row])} in {self._label(column.at)} {error}"
-            raise InputError(cause, self.path, list(rows)[error.row]) from None
+            raise InputError(cause, self.path, int(lines[error.row])) from None
 
     def _tidied(self, lines: range, block: str, columns: Columns, numbers: NumberReader) -> pd.DataFrame:
         rows = self._split(lines, block, "sample" in columns and columns["sample"].at == 0)
-        data = {name: self._converted(rows, column, numbers, final=False) for name, column in columns.items()}
-        data |= {name: self._converted(rows, columns[name], numbers, final=True) for name in data if data[name] is None}
-        return self._checked(pd.DataFrame(data, index=pd.Index(list(rows), dtype=np.int64), copy=False), columns)
+        index, data = pd.Index(list(rows), dtype=np.int64), dict.fromkeys(columns)
+        for final in (False, True):
+            for name, column in columns.items():
+                if data[name] is None:
+                    cells = pa.array(
+                        [row[column.at] if column.at < len(row) else "" for row in rows.values()], "string"
+                    )
+                    data[name] = self._converted(cells, index, column, numbers, final)
+        return self._checked(pd.DataFrame(data, index, copy=False), columns)

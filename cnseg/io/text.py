@@ -1,41 +1,42 @@
-"""A file as blocks of whole lines, whatever its compression and line ends."""
+"""Opening files, whatever their compression."""
 
-import bz2
-import gzip
-import lzma
-import zlib
-from collections.abc import Callable, Iterator
+import os
+import shutil
+from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO
+
+from xopen import xopen
 
 from cnseg.errors import InputError
 from cnseg.io.limits import MAX_LINE
 
-_OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
+COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
+_DECOMPRESSORS = ("zlib", "igzip_lib", "zlib_ng", "lzma", "zstd")
 READS_MAGIC = (b"BAM\1", b"CRAM\2", b"CRAM\3", b"CRAM\4")
 #: Binary files that users take for tables, and the way from each to one.
 _NOT_TABLES = {
     (b"\x89HDF",): "this is HDF5. Have GATK's CollectReadCounts write a table, with --format TSV.",
     (b"PK\3\4", b"\xd0\xcf\x11\xe0"): "this is a workbook or a zip archive. Save the table as CSV UTF-8, or unpack it.",
     (b"\x26\xfc\x8f\x88",): "this is bigWig. Convert it with bigWigToBedGraph.",
+    (b"%PDF", b"\x89PNG", b"<!DOCTYP", b"<!doctyp"): "this is a report or a figure. Give the table that it shows.",
     READS_MAGIC: "this file holds aligned reads, not a table. Count them with cnseg count-reads.",
 }
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    with Path(path).open("rb") as raw:
-        magic = raw.peek()
-        opener = next((opener for mark, opener in _OPENERS.items() if magic.startswith(mark)), None)
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    # xopen would go by a file's suffix, so it gets one without a name.
+    with os.fdopen(os.open(path, os.O_RDONLY), "rb") as raw, xopen(raw, "rb", threads=0) as stream:
         try:
-            with opener(raw) if opener else raw as stream:
-                yield stream
+            yield stream
         except UnicodeDecodeError:
             raise InputError("this is not UTF-8 text. In a spreadsheet, save it as CSV UTF-8.", path) from None
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if not opener:
+        except Exception as error:  # each decompressor has errors of its own
+            is_damage = isinstance(error, EOFError | OSError) or type(error).__module__.endswith(_DECOMPRESSORS)
+            if stream is raw or not is_damage:
                 raise
             raise InputError(f"the compressed file is cut off or damaged ({error}). Copy it again.", path) from None
 
@@ -46,13 +47,20 @@ def first_bytes(path: Path) -> bytes:
         return stream.read(8)
 
 
-def blocks(path: Path, size: int) -> Iterator[tuple[range, str]]:
-    """Yield line numbers and the text of those lines, about `size` characters at a time. Line ends become \\n."""
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that should hold text, and tell the user what to do with one of another kind."""
     magic = first_bytes(path)
     for marks, advice in _NOT_TABLES.items():
         if magic.startswith(marks):
             raise InputError(advice, path)
-    with _opened(path) as stream, TextIOWrapper(stream, encoding="utf-8-sig") as text:
+    with _opened(path) as stream:
+        yield stream
+
+
+def blocks(path: Path, size: int) -> Iterator[tuple[range, str]]:
+    """Yield line numbers and the text of those lines, about `size` characters at a time. Line ends become \\n."""
+    with open_text(path) as stream, TextIOWrapper(stream, encoding="utf-8-sig") as text:
         first = 1
         while block := text.read(size):
             block += text.readline(MAX_LINE)
@@ -71,3 +79,18 @@ def lines(path: Path) -> Iterator[str]:
     """Yield each line without its line end."""
     for _, block in blocks(path, 1 << 14):
         yield from block.removesuffix("\n").split("\n")
+
+
+def compress(path: Path, suffix: str) -> None:
+    """Compress a finished file in place, if the suffix asks for it. VCF and BED get bgzip, which tabix can index."""
+    if suffix not in COMPRESSED:
+        return
+    packed = path.with_name(f".{path.name}.packed")
+    if suffix == ".bgz" or (suffix == ".gz" and first_bytes(path).startswith((b"##filefo", b"#chrom\t"))):
+        from pysam import tabix_compress
+
+        tabix_compress(str(path), str(packed), force=True)
+    else:
+        with path.open("rb") as plain, xopen(packed, "wb", threads=0, format=suffix[1:]) as stream:
+            shutil.copyfileobj(plain, stream)
+    packed.replace(path)

@@ -1,107 +1,169 @@
-"""Tab-separated output. A float is written as the shortest text that reads back as the same float."""
+"""Tab-separated output, by pyarrow. A float is written as the shortest text that reads back as the same float."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
-from cnseg.core.arrays import Ints
+from cnseg.core.schemas.base import BED12, FORMULA, Schema
+from cnseg.core.schemas.calls import CALL_COLOURS
 from cnseg.errors import InputError
+from cnseg.io.table import as_text
+from cnseg.io.text import compress
 
-#: Rows formatted at a time, so that the text of a long table is never in memory whole.
-_BATCH_ROWS = 1 << 17
+#: Small frames wait until there are this many rows or frames, and the text of a long one is never in memory whole.
+_MIN_ROWS, _MAX_FRAMES, _MAX_ROWS = 10_000, 256, 1 << 17
+#: pyarrow quotes all text or none, which bedtools cannot read. So our own few quotes pass through it as this byte.
+_QUOTE = "\1"
+_PLAIN = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 14, delimiter="\t", quoting_style="none")
+_RGB = {call: ",".join(map(str, bytes.fromhex(colour[1:]))) for call, colour in CALL_COLOURS.items()}
 
 
-def _quoted(text: pa.Array) -> pa.Array:
+def _escaped(text: pa.Array, schema: Schema) -> pa.Array:
     """Quote, as CSV does, only the cells that a reader would otherwise change or take for a comment."""
-    special = pc.match_substring_regex(text, r'^#|["\t\r\n]')
-    if not pc.any(special).as_py():
-        return text
-    if broken := text.filter(pc.match_substring_regex(text, r"[\t\r\n]")).to_pylist():
-        raise InputError(f"{broken[0]!r} holds a tab or a line break, which a table cannot. Rename it.")
-    return pc.if_else(special, pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', ""), text)
+    text = pc.replace_substring_regex(text, f"^{FORMULA}", r"'\1") if schema.spreadsheet else text
+    text = pc.if_else(pc.equal(text, ""), ".", text) if schema.bed else text  # bedtools drops an empty last cell
+    special = pc.match_substring_regex(text, r'^#|["\x00-\x1f]')
+    if pc.any(special).as_py():
+        if broken := text.filter(pc.match_substring_regex(text, r"[\x00-\x1f]")).to_pylist():
+            raise InputError(f"{broken[0]!r} holds a tab or a line break, which a table cannot. Rename it.")
+        quoted = pc.binary_join_element_wise(_QUOTE, pc.replace_substring(text, '"', 2 * _QUOTE), _QUOTE, "")
+        text = pc.if_else(special, quoted, text)
+    return text
 
 
-class _Cells(NamedTuple):
-    """The text of a column, or of neighbouring ones: `texts[codes]`, or `texts` itself if there are no codes."""
-
-    texts: pa.Array
-    codes: Ints | None = None
-
-
-def _texts(values: pa.Array) -> pa.Array:
-    is_text = pa.types.is_string(values.type) or pa.types.is_large_string(values.type)
-    texts = values.cast(pa.string())
-    return (_quoted(texts) if is_text else texts).fill_null("NA")
-
-
-def _cells(column: pd.Series) -> _Cells:
+def _cells(column: pd.Series, schema: Schema) -> pa.Array:
     """Format each distinct value once: names repeat, and so do rounded floats."""
     if isinstance(values := column.array, pd.Categorical):
-        texts = _texts(pa.array([*values.categories.tolist(), None]))
-        return _Cells(texts, np.where(values.codes < 0, len(texts) - 1, values.codes.astype(np.int64)))
-    array = pa.array(column.to_numpy() if column.dtype.kind in "iuf" else column, from_pandas=True)
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    if not pa.types.is_floating(array.type):
-        return _Cells(_texts(array))
+        texts, codes = as_text(pd.Series(values.categories)), pa.array(values.codes, mask=values.codes < 0)
+        return _escaped(texts, schema).take(codes).fill_null("NA")
+    if column.dtype.kind not in "iufb":
+        return _escaped(as_text(column), schema).fill_null("NA")
+    array = pa.array(column, from_pandas=True)
+    if column.dtype.kind != "f" and not array.null_count:
+        return array
     array = array.dictionary_encode(null_encoding="encode")
-    return _Cells(_texts(array.dictionary), array.indices.to_numpy().astype(np.int64))
+    return array.dictionary.cast(pa.string()).fill_null("NA").take(array.indices)
 
 
-def _fused(columns: Iterable[_Cells]) -> list[_Cells]:
-    """Joining costs by the cell, so neighbours with few combinations of values are joined first, once for each."""
-    fused: list[_Cells] = []
-    for right in columns:
-        left, size = fused[-1] if fused else _Cells(pa.array([])), len(right.texts)
-        if left.codes is None or right.codes is None or 4 * len(left.texts) * size > len(right.codes):
-            fused.append(right)
-        else:
-            first, second = np.divmod(np.arange(len(left.texts) * size), size)
-            texts = pc.binary_join_element_wise(left.texts.take(first), right.texts.take(second), "\t")
-            fused[-1] = _Cells(texts, left.codes * size + right.codes)
-    return fused
+def _as_bed(frame: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
+    start, end = frame["start"].astype(np.int64), frame["end"].astype(np.int64)
+    words = [as_text(frame[name]).fill_null("NA") for name in labels]
+    label = pc.binary_join_element_wise(*words, ":").to_pandas().array
+    colour = frame[labels[-1]].astype("str").map(_RGB).fillna(_RGB["neutral"])
+    standard = dict(zip(BED12, (label, 0, ".", start, end, colour, 1, end - start, 0), strict=True))
+    ours = {name: frame[name] for name in frame.columns if name not in ("chrom", "start", "end")}
+    return pd.DataFrame({"chrom": frame["chrom"], "start": start, "end": end} | standard | ours, copy=False)
 
 
-def _lines(columns: Iterable[pd.Series]) -> pa.Buffer:
-    *others, last = _fused(map(_cells, columns))
-    last = last._replace(texts=pc.binary_join_element_wise(last.texts, "", "\n"))
-    cells = [texts if codes is None else pc.take(texts, codes, boundscheck=False) for texts, codes in (*others, last)]
-    lines = pc.binary_join_element_wise(*cells, "\t")
-    _, offsets, text = lines.buffers()
-    return text[: np.frombuffer(offsets, np.int32)[len(lines)]]
+def _length(frame: pd.DataFrame | Mapping[str, Any]) -> int:
+    return len(frame if isinstance(frame, pd.DataFrame) else next(iter(frame.values())))
+
+
+def _joined(frames: list[Any]) -> pd.DataFrame:
+    if all(isinstance(frame, Mapping) for frame in frames):
+        return pd.DataFrame({name: np.concatenate([frame[name] for frame in frames]) for name in frames[0]}, copy=False)
+    return pd.concat(map(pd.DataFrame, frames), ignore_index=True) if len(frames) > 1 else frames[0]
 
 
 class TableWriter:
-    """Writes `comments`, the header, and then the `columns` of each frame it is given. Missing values become NA."""
+    """Writes `comments`, a header, and each frame that it is given. Without a path it writes nothing.
+
+    The schema's required columns come first, then the first frame's others. A list of names gives just those.
+    """
 
     def __init__(
-        self, path: Path, columns: Iterable[str], comments: Iterable[str] = (), prefix: str = "", append: bool = False
+        self,
+        path: str | PathLike[str] | None,
+        schema: Schema | Sequence[str] | None = None,
+        comments: Iterable[str] = (),
     ) -> None:
-        self.columns, self.rows = list(columns), 0
-        header = prefix + "\t".join(_quoted(pa.array(self.columns, pa.string())).to_pylist())
-        self._file = Path(path).open("ab" if append else "wb")  # noqa: SIM115
-        if not append:
-            self._file.write("".join(f"{line}\n" for line in (*comments, header)).encode())
+        self.path, self.comments, self.rows = Path(path) if path else None, list(comments), 0
+        self._schema = schema if isinstance(schema, Schema) else Schema("a table", {})
+        self._columns = [] if isinstance(schema, Schema) else list(schema or ())
+        self._waiting: list[Any] = []
+        self._waiting_rows = 0
+        self._started = False
+        self.file = open(path or os.devnull, "wb")  # noqa: PTH123, SIM115
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
+    def __exit__(self, failed: Any, *_: object) -> None:
+        with self.file:
+            if self.path and not failed:
+                self.finish()
+        if self.path and not failed:
+            compress(self.path, self.path.suffix)
 
-    def write(self, frame: pd.DataFrame) -> None:
-        """Append the rows of a frame."""
-        for first in range(0, len(frame), _BATCH_ROWS):
-            batch = frame.iloc[first : first + _BATCH_ROWS] if len(frame) > _BATCH_ROWS else frame
-            self._file.write(_lines(batch[name] for name in self.columns))
-        self.rows += len(frame)
+    def write(self, frame: pd.DataFrame | Mapping[str, Any]) -> None:
+        """Append the rows of a frame or, which costs less for a few, of a dict of arrays."""
+        count = _length(frame)
+        self.rows += count
+        if count >= _MIN_ROWS and self._waiting_rows:
+            self._flush()
+        if self.path:
+            self._waiting.append(frame)
+            self._waiting_rows += count
+        if self._waiting_rows >= _MIN_ROWS or len(self._waiting) >= _MAX_FRAMES:
+            self._flush()
+
+    def comment(self, line: str) -> None:
+        """Write a line between the rows."""
+        self._flush()
+        self._put(f"{line}\n".encode())
+
+    def finish(self) -> None:
+        """Write all that is waiting."""
+        self._flush()
+
+    def _put(self, text: bytes) -> None:
+        try:
+            self.file.write(text)
+            self.file.flush()
+        except OSError as error:
+            error.filename = self.path
+            raise
+
+    def _put_table(self, columns: list[pa.Array]) -> None:
+        sink = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(pa.table(columns, [""] * len(columns)), sink, _PLAIN)
+        self._put(sink.getvalue().to_pybytes().replace(_QUOTE.encode(), b'"'))
+
+    def _flush(self) -> None:
+        schema = self._schema
+        frames = [frame for frame in self._waiting if _length(frame)] or self._waiting[:1]
+        if self._started and not frames:
+            return
+        self._waiting, self._waiting_rows = [], 0
+        frame = _joined(frames) if frames else pd.DataFrame(columns=self._columns or list(schema))
+        self._columns = self._columns or list(dict.fromkeys([*schema.required, *frame.columns]))
+        frame = frame if list(frame.columns) == self._columns else frame[self._columns]
+        frame = frame.assign(**{name: frame[name] + 1 for name in schema.one_based}) if schema.one_based else frame
+        frame = _as_bed(frame, schema.bed) if schema.bed else frame
+        if not self._started:
+            self._started = True
+            self._put(("".join(f"{line}\n" for line in self.comments) + "#" * bool(schema.bed)).encode())
+            names = _escaped(pa.array(map(str, frame.columns), pa.string()), schema).to_pylist()
+            self._put(("\t".join(names).replace(_QUOTE, '"') + "\n").encode())
+        for first in range(0, len(frame), _MAX_ROWS):
+            part = frame.iloc[first : first + _MAX_ROWS] if len(frame) > _MAX_ROWS else frame
+            self._put_table([_cells(column, schema) for _, column in part.items()])
 
 
-def write_table(frame: pd.DataFrame, path: Path, prefix: str = "", append: bool = False) -> None:
-    """Write all the columns of a frame. `prefix` goes before the header, as a BED's # does; `append` adds rows only."""
-    with TableWriter(path, list(frame.columns), prefix=prefix, append=append) as writer:
+def write_table(
+    frame: pd.DataFrame, path: str | PathLike[str] | None, schema: Schema | None = None, append: bool = False
+) -> None:
+    """Write all the columns of a frame, compressed if the name ends in .gz, .bz2 or .xz. Missing values become NA."""
+    before = Path(path).read_bytes() if path and append else b""
+    with TableWriter(path, schema) as writer:
         writer.write(frame)
+    if path and append:
+        Path(path).write_bytes(before + Path(path).read_bytes().partition(b"\n")[2])

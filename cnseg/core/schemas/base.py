@@ -15,6 +15,12 @@ def columns(kind: Kind, names: str) -> dict[str, Kind]:
 
 SPAN = columns("name", "chrom") | columns("position", "start end")
 SAMPLE_SPAN = columns("name", "sample") | SPAN
+#: What any table may gain: its build, and the names that annotate-genes adds.
+ANNOTATIONS = columns("text", "genome cytoband") | columns("name", "genes listed_genes")
+#: IGV and Galaxy take columns 10 to 12 of a BED for exons, so ours follow a complete BED12.
+BED12 = ("name", "bedScore", "strand", "thickStart", "thickEnd", "itemRgb", "blockCount", "blockSizes", "blockStarts")
+#: A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
+FORMULA = r"('*[-=+@])"
 
 
 @dataclass(frozen=True)
@@ -22,12 +28,19 @@ class Schema:
     """`what` names the table in a message. Every stored file has the `required` columns; `optional` ones follow them.
 
     `words` lists all that a column of text may hold. Iterating gives every column's name.
+    `one_based` columns count from 1 in a file. `bed` names the columns that label a row of a BED12, the last of which
+    also colours it. A `spreadsheet` table is opened by people, so no text in it may pass for a formula.
+    Any `further` columns are of that kind, if it is known.
     """
 
     what: str
     required: Mapping[str, Kind]
     optional: Mapping[str, Kind] = field(default_factory=dict)
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    one_based: tuple[str, ...] = ()
+    bed: tuple[str, ...] = ()
+    spreadsheet: bool = False
+    further: Kind | None = None
 
     def __iter__(self) -> Iterator[str]:
         return iter((*self.required, *self.optional))

@@ -15,6 +15,7 @@ CALLS = Schema(
     | columns("flag", "subclonal"),
     columns("number", "change"),
     {"call": CALL_NAMES},
+    bed=("sample", "call"),
 )
 SAMPLES = Schema(
     "a sample table from cnseg",

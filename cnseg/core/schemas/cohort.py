@@ -13,6 +13,7 @@ REGIONS = Schema(
     | columns("number", "score")
     | columns("name", "samples"),
     words=_TYPES,
+    bed=("type",),
 )
 SCORES = Schema(
     "a score track from recurrent-regions",

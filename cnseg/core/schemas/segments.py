@@ -11,4 +11,5 @@ BREAKPOINTS = Schema(
     | columns("position", "position low high")
     | columns("number", "jump p_value q_value")
     | columns("flag", "kept"),
+    one_based=("position", "low", "high"),
 )

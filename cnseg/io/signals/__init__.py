@@ -3,26 +3,30 @@
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
+
+from cnseg.core.schemas.probes import PROBES
 from cnseg.io.columns import holds_segments, open_table
 from cnseg.io.probes import is_probe_table
 from cnseg.io.signals.files import read_signals
 from cnseg.io.signals.frames import signals_from_frame
 from cnseg.io.signals.tracks import read_track
 from cnseg.io.signals.wig import wig_preamble
+from cnseg.io.sources import Item
 from cnseg.io.text import READS_MAGIC, first_bytes
 from cnseg.specs.reading import ReadingOptions
 
 __all__ = ["input_kind", "read_signals", "read_track", "signals_from_frame"]
 
 
-def input_kind(path: Path, options: ReadingOptions | None = None) -> Literal["reads", "signal", "probes", "segments"]:
+def input_kind(path: Item, options: ReadingOptions | None = None) -> Literal["reads", "signal", "probes", "segments"]:
     """Tell at which stage a file enters."""
-    if first_bytes(path).startswith(READS_MAGIC):
+    if not isinstance(path, pd.DataFrame) and first_bytes(Path(path)).startswith(READS_MAGIC):
         return "reads"
     if wig_preamble(path) is not None:
         return "signal"
     options = options or ReadingOptions()
     table = open_table(path, options)
-    if is_probe_table(table):
+    if is_probe_table(table.preamble, table.path) or (table.frame is not None and table.header == list(PROBES)):
         return "probes"
     return "segments" if holds_segments(table, options) else "signal"

@@ -14,8 +14,8 @@ from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.genome import Genome, check_coordinates
 from cnseg.core.schemas.probes import PROBE_CLASSES
 from cnseg.errors import InputError
-from cnseg.io.cells import MISSING
 from cnseg.io.columns import LOCUS, check_places
+from cnseg.io.dialect import MISSING
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS, MAX_SAMPLES
 from cnseg.io.names import one_spelling
 from cnseg.io.probes import check_complete
@@ -153,7 +153,7 @@ def read_bins(table: Table, layout: Layout, build: str | None) -> Iterator[tuple
                 unplaced, frame = unplaced + len(frame) - placed.sum(), frame[placed]
             if len(frame):
                 collector.add(frame)
-        check_complete(table, collector.rows.total() + unplaced)
+        check_complete(table.preamble, collector.rows.total() + unplaced, table.path)
         if table.later_track:
             raise InputError(
                 "a second track begins here. Put each track in a file of its own.", table.path, table.later_track

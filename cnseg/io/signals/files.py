@@ -18,6 +18,7 @@ from cnseg.io.signals.bins import read_bins
 from cnseg.io.signals.layout import Layout, find_layout, track_name
 from cnseg.io.signals.scales import with_scale
 from cnseg.io.signals.wig import read_wig, wig_preamble
+from cnseg.io.sources import Item, Source, items, origin
 from cnseg.io.table import stacked
 from cnseg.specs.reading import ReadingOptions
 
@@ -26,30 +27,32 @@ from cnseg.specs.reading import ReadingOptions
 class _Source:
     """A file whose top has been read. `layout` is None for a WIG. `names` is empty if a column holds them."""
 
+    item: Item
     path: Path
     layout: Layout | None
     names: list[str]
     imposed: str | None
 
 
-def _source(path: Path, fallback: str, imposed: str | None, options: ReadingOptions) -> _Source:
-    if (preamble := wig_preamble(path)) is not None:
-        return _Source(path, None, [checked_name(imposed or track_name(preamble) or fallback, path)], imposed)
-    table = open_table(path, options)
-    is_probe_table(table)
+def _source(item: Item, fallback: str, imposed: str | None, options: ReadingOptions) -> _Source:
+    path = origin(item)
+    if (preamble := wig_preamble(item)) is not None:
+        return _Source(item, path, None, [checked_name(imposed or track_name(preamble) or fallback, path)], imposed)
+    table = open_table(item, options)
+    is_probe_table(table.preamble, path)
     layout, roll = find_layout(table, options), Roll()
     own = [] if "sample" in layout.columns else list(layout.values.values())
     names = [imposed] if imposed and len(own) == 1 else [name or fallback for name in own]
-    return _Source(path, layout, [roll.add(name, path, table.header_line) for name in names], imposed)
+    return _Source(item, path, layout, [roll.add(name, path, table.header_line) for name in names], imposed)
 
 
 def _signals(source: _Source, options: ReadingOptions) -> Iterator[Signal]:
     path, layout = source.path, source.layout
     if layout is None:
         bins = read_wig(path, Genome.of(options.genome))
-        yield with_scale(Signal(source.names[0], bins, "track", str(path)), options.scale)
+        yield with_scale(Signal(source.names[0], bins, "track", str(path), padded=True), options.scale)
         return
-    table = open_table(path, options)
+    table = open_table(source.item, options)
     names, scale = (
         dict(zip(layout.values, source.names, strict=False)),
         layout.scale or ("" if table.header else "track"),
@@ -116,24 +119,27 @@ def _whole_samples(sources: list[_Source], options: ReadingOptions) -> Iterator[
                 yield _merged(held.pop(name), Genome.of(options.genome))
 
 
-def _sheet_names(paths: Sequence[Path], sheet: pd.DataFrame | None) -> list[str | None]:
+def _sheet_names(paths: Sequence[Item], sheet: pd.DataFrame | None) -> list[str | None]:
     """Return the sample of each file that the sheet gives to exactly one."""
     if sheet is None:
         return [None] * len(paths)
     listed = sheet.dropna(subset="file").drop_duplicates("file", keep=False)
     names = {Path(file).resolve(): name for file, name in zip(listed["file"], listed["sample"], strict=True)}
-    return [names.get(Path(path).resolve()) for path in paths]
+    return [names.get(origin(path).resolve()) for path in paths]
 
 
 def read_signals(
-    paths: Iterable[Path], options: ReadingOptions | None = None, sheet: pd.DataFrame | None = None
+    source: Source | Iterable[Signal], options: ReadingOptions | None = None, sheet: pd.DataFrame | None = None
 ) -> Iterator[Signal]:
     """Yield one sample at a time. Every file's header is checked before the first is read.
 
     A sheet names the sample of each one-sample file that it lists. Where it gives a sample several files that are not
     its targets and antitargets, they are replicates, and come one after another under the same name.
     """
-    options, paths, roll = options or ReadingOptions(), list(paths), Roll()
+    options, paths, roll = options or ReadingOptions(), list(items(source)), Roll()  # type: ignore[arg-type]
+    if signals := [item for item in paths if isinstance(item, Signal)]:
+        yield from signals
+        return
     named = zip(paths, fallback_names(paths, options.sample), _sheet_names(paths, sheet), strict=True)
     sources = [
         _source(path, name, listed or (name if options.rename else None), options) for path, name, listed in named

@@ -10,7 +10,7 @@ from cnseg.core.genome import Genome
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError
 from cnseg.io.columns import ROLES
-from cnseg.io.head import column_key
+from cnseg.io.dialect import column_key
 from cnseg.io.limits import MAX_POSITION
 from cnseg.io.names import Roll, one_spelling
 from cnseg.io.signals.bins import half_open, with_values

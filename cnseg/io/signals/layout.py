@@ -9,7 +9,7 @@ import pandas as pd
 
 from cnseg.errors import InputError
 from cnseg.io.columns import VALUES, chosen, column_of, holds_fractions, holds_loci, holds_segments, listing
-from cnseg.io.head import column_key
+from cnseg.io.dialect import column_key
 from cnseg.io.names import name_in_preamble
 from cnseg.io.table import Column, Kind, Table, listed
 from cnseg.specs.reading import ReadingOptions

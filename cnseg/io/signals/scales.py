@@ -1,5 +1,7 @@
 """What a sample's values are: ratios on some scale, counts or depths. Where they cannot show it, the user is asked."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -124,7 +126,7 @@ def with_scale(signal: Signal, given: str | None) -> Signal:
         bins, scale = _in_windows(bins), "depth"
     elif scale == "track":
         scale = _of_track(signal, values)
-    settled = Signal(signal.sample, bins, scale, signal.source)
+    settled = replace(signal, bins=bins, scale=scale)
     if len(values) >= min(_ENOUGH, (len(bins) + 1) // 2):
         _check(settled, values, scale, by_user=given is not None)
     return settled

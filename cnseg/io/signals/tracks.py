@@ -1,7 +1,5 @@
 """Tracks of GC content and mappability."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from cnseg.core.genome import Genome
@@ -10,29 +8,31 @@ from cnseg.io.columns import open_table
 from cnseg.io.signals.bins import fractions, read_bins
 from cnseg.io.signals.layout import Layout, find_layout
 from cnseg.io.signals.wig import read_wig, wig_preamble
+from cnseg.io.sources import Item, origin
 from cnseg.specs.reading import ReadingOptions
 
 _NAMES = {"gc": ("gc", "gc content", "gc bias", "pct gc"), "mappability": ("mappability", "map")}
 
 
-def _from_table(path: Path, what: str) -> pd.DataFrame:
-    table = open_table(path, ReadingOptions())
+def _from_table(source: Item, what: str) -> pd.DataFrame:
+    table = open_table(source, ReadingOptions())
     at = table.named(*_NAMES[what])
     found = find_layout(table, ReadingOptions(value_column=() if at is None else (table.header[at],)))
     places = {name: column for name, column in found.columns.items() if name in ("chrom", "start", "end", "locus")}
     if len(found.values) > 1 or (at is None and found.scale):
-        raise InputError(f"this is no {what} track: it has no column named {what}.", path, table.header_line)
+        raise InputError(f"this is no {what} track: it has no column named {what}.", table.path, table.header_line)
     for *_, bins in read_bins(table, Layout(places, found.values, None, found.one_based), build=None):
         return bins
-    raise InputError("the track has no rows.", path)
+    raise InputError("the track has no rows.", table.path)
 
 
-def read_track(path: Path, what: str = "gc") -> pd.DataFrame:
+def read_track(source: Item, what: str = "gc") -> pd.DataFrame:
     """Read a WIG, a bedGraph or a table as `chrom start end value`: fractions, NaN where unknown.
 
     `what` is `gc` or `mappability`, and picks the column of a table that has both.
     """
-    track = _from_table(path, what) if wig_preamble(path) is None else read_wig(path, genome=Genome())
+    path = origin(source)
+    track = _from_table(source, what) if wig_preamble(source) is None else read_wig(path, genome=Genome())
     if (most := track["value"].max()) > 100:
         raise InputError(f"this is no {what} track: it has the value {most:g}, not a fraction or a percentage.", path)
     return track.assign(value=fractions(track["value"].to_numpy()))

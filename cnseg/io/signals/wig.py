@@ -11,10 +11,10 @@ import pandas as pd
 from cnseg.core.arrays import Floats
 from cnseg.core.genome import Genome
 from cnseg.errors import InputError
-from cnseg.io.cells import CellError, NumberReader
-from cnseg.io.head import COMMENT
+from cnseg.io.dialect import COMMENT, CellError, NumberReader
 from cnseg.io.limits import MAX_POSITION, MAX_PREAMBLE, MAX_ROWS
 from cnseg.io.names import one_spelling
+from cnseg.io.sources import Item
 from cnseg.io.table import shown
 from cnseg.io.text import blocks, lines
 
@@ -32,10 +32,10 @@ class _Steps:
     span: int
 
 
-def wig_preamble(path: Path) -> list[str] | None:
+def wig_preamble(item: Item) -> list[str] | None:
     """Return the lines above a WIG's first declaration, or None if the file is no WIG."""
     preamble: list[str] = []
-    for line in lines(path):
+    for line in () if isinstance(item, pd.DataFrame) else lines(Path(item)):
         if line.lstrip().lower().startswith(("fixedstep", "variablestep")):
             return preamble
         if (line.strip() and not COMMENT.match(line)) or len(preamble) > MAX_PREAMBLE:

@@ -1,14 +1,19 @@
-"""What the top of a file says of its table: the separator, the header, and where the rows begin."""
+"""Tables that people edit: the separator, titles above the header, and numbers as a locale writes them."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cnseg.core.arrays import Floats
 from cnseg.errors import InputError
-from cnseg.io.cells import is_number
 from cnseg.io.limits import MAX_LINE, MAX_PREAMBLE
 from cnseg.io.text import lines
 
@@ -17,13 +22,19 @@ Roles = Mapping[str, Collection[str]]
 #: In order of preference: a file with semicolons may have decimal commas, and any may have spaces in its cells.
 _SEPARATORS = "\t;,| "
 #: Enough lines to get past titles and a vendor's run details, and to see what each column holds.
-_HEAD_LINES = 100
-COMMENT = re.compile(r"#|@(HD|SQ|RG|PG|CO)\t|(track|browser)( \w|$)|```")
+HEAD_LINES = 100
+#: A spreadsheet's errors start with # too, and are cells.
+COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|@(HD|SQ|RG|PG|CO)\t|(track|browser)( \w|$)|```")
 _QUOTED = re.compile(r'"[^"]*"')
 _PUNCTUATION = re.compile(r"[\W_]+")
+_MISSING_WORDS = ("NA", "N/A", "#N/A", "NaN", "Null", "None", "<NA>")
+MISSING = ("", ".", *(case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper)))
 
-# One cell may list all the genes of a chromosome, or all the samples of a cohort.
-csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+_NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*([eE][-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
+_PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$"
+_SPACED_GROUPS = r"^[-+]?[1-9]\d{0,2}([ '\x{2019}]\d{3})+([.,]\d*)?$"
+_EXPONENT = r"^\d\.(?P<decimals>\d\d+)(?P<letter>[eE])\+?\d+$"
+_OTHER = {".": ",", ",": "."}
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,7 @@ class Head:
     first_line: int
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """Return the form in which column names are compared: `Seg.Mean` and `seg_mean` both give `segmean`."""
     return _PUNCTUATION.sub("", name).casefold()
@@ -44,6 +56,7 @@ def column_key(name: str) -> str:
 
 def cell_reader(texts: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     """Split lines into cells. Where spaces separate, a run of them counts as one."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # a cell may list all the genes of a chromosome
     if separator == " ":
         texts = (text.strip() for text in texts)
     return csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -61,7 +74,7 @@ def _cells(text: str, separator: str) -> list[str]:
 
 
 def _top(path: Path) -> list[str]:
-    top, wanted = [], _HEAD_LINES
+    top, wanted = [], HEAD_LINES
     for text in lines(path):
         top.append(text)
         wanted -= bool(text.strip()) and not COMMENT.match(text)
@@ -143,3 +156,87 @@ def read_head(path: Path, roles: Roles, least: int) -> Head:
             if fits or not top[index].startswith("#"):  # else it is a comment that happens to speak of columns
                 return head
     return _without_known_header(top, separators[0])
+
+
+class CellError(ValueError):
+    """The cell at `row` cannot be read."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+class AmbiguousError(CellError):
+    """The cell may be either of two numbers."""
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether a cell looks like a number in some locale."""
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def _refuse(bad: pa.Array, cause: str, error: type[CellError] = CellError) -> None:
+    if (row := pc.index(bad, True).as_py()) >= 0:
+        raise error(row, cause)
+
+
+def _refuse_rounded(text: pa.Array, numbers: Floats) -> None:
+    """A spreadsheet shortens every long number to 1.23E+08. R writes only round ones so, among others in full."""
+    parts = pc.extract_regex(text, _EXPONENT)
+    short = pc.is_valid(parts).to_numpy(zero_copy_only=False) & (numbers > 0)
+    if not short.any() or np.any(numbers[~short] > numbers[short].min()):
+        return
+    by_spreadsheet = pc.any(pc.equal(pc.struct_field(parts, "letter"), "E")).as_py()
+    decimals = pc.max(pc.utf8_length(pc.struct_field(parts, "decimals"))).as_py()
+    step = 10 ** (np.floor(np.log10(numbers[short].max())) - decimals)
+    is_exact = not np.any(numbers % step > 0) and not (by_spreadsheet and np.any(np.diff(numbers[short]) == 0))
+    if step > 1 and not is_exact and (by_spreadsheet or short.sum() > 1):
+        _refuse(pa.array(short), "is a rounded position. Export the table again, with all the digits.")
+
+
+class NumberReader:
+    """Reads one table's numbers. What a column shows of the decimal mark settles `1,234` in those read after it."""
+
+    def __init__(self) -> None:
+        self.decimal: str | None = None
+
+    def _groups_thousands(self, text: pa.Array, mark: str, whole: bool, final: bool) -> bool:
+        marked = pc.match_substring(text, mark)
+        if not pc.any(marked).as_py():
+            return False
+        first, decimals = rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}", rf"([{_OTHER[mark]}]\d*)?$"
+        grouped = pc.match_substring_regex(text, rf"{first}([{mark}]\d{{3}})*{decimals}")
+        if pc.any(pc.and_not(grouped, pc.match_substring_regex(text, first + "$"))).as_py():
+            self.decimal = _OTHER[mark]
+            _refuse(pc.and_not(marked, grouped), f"does not use '{mark}' between thousands as the other rows do.")
+        elif pc.any(pc.and_not(marked, grouped)).as_py():
+            self.decimal = mark
+        elif self.decimal is None and whole and mark == "," and final:
+            return True  # nothing shows a decimal comma, and 200,000 is how people type a position
+        elif self.decimal is None and (whole or mark == ","):
+            cause = f"is ambiguous: '{mark}' may mark thousands or decimals. Save it as a plain number."
+            _refuse(grouped, cause, AmbiguousError)
+        return self.decimal == _OTHER[mark]
+
+    def read(self, cells: Sequence[str] | pa.Array | pa.ChunkedArray, whole: bool, final: bool = True) -> Floats:
+        """Return the numbers, NaN where missing. `whole` is for positions, where only a midpoint's half may go.
+
+        Unless the reading is `final`, another column may yet settle what a comma means.
+        """
+        text = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else pa.array(cells, pa.string())
+        text = pc.utf8_trim_whitespace(text)
+        if not pc.all(pc.string_is_ascii(text)).as_py():
+            text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\u2212", "-")
+        text = pc.if_else(pc.is_in(text, pa.array(MISSING)), None, text)
+        if pc.any(spaced := pc.match_substring_regex(text, _SPACED_GROUPS)).as_py():
+            text = pc.if_else(spaced, pc.replace_substring_regex(text, r"[ '\x{2019}]", ""), text)
+        for mark in [mark for mark in ",." if self._groups_thousands(text, mark, whole, final)]:
+            text = pc.replace_substring(text, mark, "")
+        text = pc.replace_substring(text, ",", ".")
+        _refuse(pc.invert(pc.match_substring_regex(text, _PLAIN)), "is not a number. Write NA for a missing one.")
+        numbers = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        if whole:
+            odd = np.isinf(numbers) | (np.floor(numbers * 2) < numbers * 2)
+            _refuse(pa.array(odd), "is not a whole number of bases. Convert kb or Mb to bases.")
+            _refuse_rounded(text, numbers)
+        return np.floor(numbers) if whole else numbers
