@@ -33,7 +33,7 @@ def _add(group: argparse._ArgumentGroup, param: Param) -> None:
         names = {Path: "DIR" if param.name.endswith("dir") else "FILE", int: "N", float: "X"}
         group.add_argument(
             param.flag,
-            type=param.kind,
+            type=about.choice if about.choices else param.kind,
             action="append" if param.many else "store",
             required=param.required,
             choices=about.choices or None,

@@ -4,6 +4,8 @@ A stage rounds the floats that it returns, so a table that was written and read 
 `cnseg run` equals the chained stages.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,6 +15,8 @@ Bools = NDArray[np.bool_]
 FloatMatrix = NDArray[np.float64]
 Float32Matrix = NDArray[np.float32]
 IntMatrix = NDArray[np.int64]
+#: A small table as equally long arrays.
+Columns = dict[str, NDArray[Any]]
 
 
 def rounded(values: ArrayLike, decimals: int = 4) -> Floats:

@@ -47,6 +47,8 @@ _IMMUNE = {
 }
 #: Centromeres, with their variable heterochromatin and the stalks of acrocentric chromosomes.
 GAP_STAINS = ("acen", "gvar", "stalk")
+#: These stain as variable, yet hold ordinary genes, CCNE1 among them.
+_WITH_GENES = ("3q11.2", "19p12", "19q12")
 _ACROCENTRIC = ("13p", "14p", "15p", "21p", "22p")
 _HUMAN_NUMBERS = {"23": "X", "24": "Y", "25": "M"}
 _KINDS: dict[str, Kind] = {"X": "X", "Y": "Y", "M": "M"}
@@ -142,7 +144,8 @@ class Genome:
     @cached_property
     def variable_loci(self) -> pd.DataFrame:
         """`chrom start end name` of what differs between healthy people or cells: immune loci and centromeres."""
-        bands = self.cytobands.loc[self.cytobands["stain"].isin(GAP_STAINS), _SPAN]
+        bands = self.cytobands
+        bands = bands.loc[bands["stain"].isin(GAP_STAINS) & ~(bands["chrom"] + bands["band"]).isin(_WITH_GENES), _SPAN]
         rows = [(*band, "centromere") for band in bands.to_numpy().tolist()]
         for name, (chrom, *spans) in _IMMUNE.items() if self.build else ():
             start, end = spans[BUILDS.index(self.build)]

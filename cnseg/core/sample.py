@@ -60,4 +60,6 @@ class Sheet:
         settings = {setting: getattr(options, setting) for setting in (*SETTINGS, "specimen")}
         if sample.role == "normal":
             settings |= {"purity": None, "ploidy": None, "specimen": "germline"}
+        if normal := self.samples.get(sample.normal or ""):
+            sample = sample.with_defaults(sex=normal.sex)
         return sample.with_defaults(**settings)

@@ -1,6 +1,6 @@
 """How a file or an option is declared, once, for the Python API, the command line and Galaxy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin
@@ -20,6 +20,11 @@ class About:
     high: float | None = None
     advanced: bool = False
     positional: bool = False
+    aliases: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def choice(self, text: str) -> str:
+        """Return the choice that a user means, in any case or by one of its `aliases`."""
+        return {**{choice.casefold(): choice for choice in self.choices}, **self.aliases}.get(text.casefold(), text)
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,8 @@ class Options:
             value, about = getattr(self, param.name), param.about
             if value is None or param.many:
                 continue
+            if about.choices and isinstance(value, str):
+                object.__setattr__(self, param.name, value := about.choice(value))
             if about.choices and value not in about.choices:
                 raise UsageError(f"{param.flag} must be one of {', '.join(about.choices)}, not {value!r}.")
             if about.low is not None and not value >= about.low:

@@ -25,6 +25,7 @@ class GenomeOption(Options):
         "Genome build",
         "It is never guessed. Without it, any species works, but there are no chromosome arms or bundled genes.",
         choices=BUILDS,
+        aliases={"grch38": "hg38", "grch37": "hg19", "b37": "hg19", "ncbi36": "hg18"},
     )
 
 
@@ -69,6 +70,7 @@ class FitOptions(GenomeOption):
         "Kind of specimen",
         "A tumour, the default, gets a purity, germline DNA whole copy numbers, and plasma a test for any tumour.",
         choices=("tumour", "germline", "plasma"),
+        aliases={"tumor": "tumour"},
     )
     purity: float | None = option(
         None, "Known tumour purity", "The share of tumour cells. Leave it out to have it estimated.", low=0.01, high=1
