@@ -192,5 +192,5 @@ def test_sample_tables_are_joined_and_checked(tmp_path):
     with pytest.raises(InputError, match="a second sample named 'NA'"):
         results.read_samples([paths[0], paths[0]])
     write_table(samples.assign(qc="Failed"), paths[0])
-    with pytest.raises(InputError, match="line 2: qc is .Failed., but must be one of pass, warn, fail"):
+    with pytest.raises(InputError, match="line 2: qc is 'Failed', but must be one of pass, warn, fail"):
         results.read_samples(paths[:1])

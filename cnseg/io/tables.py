@@ -59,7 +59,7 @@ def _kinds(header: list[str], schema: Schema, path: Path, line: int | None) -> d
     """Return the kind of each column to read. Those that the schema lacks are text until all their cells are seen."""
     if lacking := [name for name in schema.required if name not in header]:
         cause = f"this is not {schema.what}: it has no column {lacking[0]!r}, among {listed(header)}."
-        raise InputError(cause + f" {_ADVICE}" * (len(header) == 1), path, line)
+        raise InputError(cause + f" {_ADVICE}" * (len(header) == 1), path)
     names = [name for name in header if name and not (schema.bed and name in BED12)]
     if len(set(names)) < len(names):
         raise InputError(f"two columns are named {shown(max(names, key=names.count))}.", path, line)
