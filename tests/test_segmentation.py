@@ -250,3 +250,9 @@ def test_the_integer_pass_finds_short_events_at_whole_copy_numbers():
     found = np.repeat(called["copy_number"], called["probes"].astype(int)).to_numpy()
     assert np.count_nonzero(found[events + 1] == copies[events + 1]) >= 32
     assert np.count_nonzero(found != copies) <= 30
+
+
+def test_the_published_mdl_records_as_given_only_what_was():
+    probes = probe_table(noise(90, 0.05) + np.log2(np.repeat([1, 1.25, 0.75], 30)))
+    assert cnseg.segment_mdl(probes, cnseg.MdlOptions(model="published")).samples["given"].isna().all()
+    assert cnseg.segment_mdl(probes, cnseg.MdlOptions(model="published", purity=0.5)).samples["given"][0] == "purity"

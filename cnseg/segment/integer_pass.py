@@ -21,12 +21,10 @@ OWN_LEVEL_PENALTY = 12.0  # nats for a segment to leave the integer states: its 
 def _chain(state: Ints, length: Ints, cut: Bools) -> tuple[Floats, Floats]:
     """Return how often each state is entered, and the chance of leaving it at a probe: one for all altered states."""
     commonest = np.bincount(state, length).argmax()
-    frequencies = np.bincount(state, minlength=len(COPIES)) + UNSEEN_SEGMENTS * UNSEEN_DECAY ** np.abs(
-        COPIES - commonest
-    )
+    entered = np.bincount(state, minlength=len(COPIES)) + UNSEEN_SEGMENTS * UNSEEN_DECAY ** np.abs(COPIES - commonest)
     altered = state != commonest
     leave = (np.bincount(altered, cut, 2) + UNSEEN_CUTS) / (np.bincount(altered, length, 2) + UNSEEN_PROBES)
-    return frequencies / frequencies.sum(), np.where(commonest == COPIES, leave[0], leave[1])
+    return entered / entered.sum(), np.where(commonest == COPIES, leave[0], leave[1])
 
 
 def integer_edges(profile: Profile, edges: Ints, expected: Callable[[str, Ints], Floats]) -> Ints:

@@ -60,13 +60,14 @@ def _called(profile: Profile, segments: pd.DataFrame, options: FitOptions, sheet
 
 def _published(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample:
     """The paper's fit, in which two copies sit at log2 0, nothing is compressed, and every profile has a purity."""
-    given = sheet.sample(profile.sample, options).purity
-    edges, purity = published_mdl(profile, given)
+    sample = sheet.sample(profile.sample, options)
+    edges, purity = published_mdl(profile, sample.purity)
     segments, copies = segment_table(profile, edges), published_copies(profile, edges, purity)
     called = _called(profile, segments, replace(options, purity=purity), sheet)
     calls = np.select([copies == 0, copies < 2, copies == 2, copies < 5], CALL_NAMES[:-1], CALL_NAMES[-1])
     fit = called.row | {"baseline": 0.0, "ploidy": round(np.average(copies, weights=np.diff(edges)), 2)}
-    if not given:
+    if sample.purity is None:
+        fit["given"] = ",".join(sample.given) or None
         fit |= {"purity_status": "estimated"} if (copies != 2).any() else _NO_PURITY
     return MdlSample(segments, called.calls.assign(call=calls, copy_number=copies, subclonal=False), fit)
 

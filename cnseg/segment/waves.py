@@ -21,12 +21,10 @@ def _sum_variance(ar: Floats, length: Ints) -> FloatMatrix:
     return m * (1 + ar) / (1 - ar) - 2 * ar * (1 - ar**m) / (1 - ar) ** 2
 
 
-_COEFFICIENTS = np.append(0, np.exp(-1 / SPANS))  # white noise first
-_SIGNATURES = (4 * _sum_variance(_COEFFICIENTS, WIDTHS) - _sum_variance(_COEFFICIENTS, 2 * WIDTHS)) / (
-    2 * WIDTHS[:, None]
-)
-_SINGLES = np.array([(0, k) for k in range(1, len(_COEFFICIENTS))])
-_PAIRS = np.array([(0, j, k) for j, k in combinations(range(1, len(_COEFFICIENTS), 2), 2) if k - j >= 4])
+_AR = np.append(0, np.exp(-1 / SPANS))  # white noise first
+_SIGNATURES = (4 * _sum_variance(_AR, WIDTHS) - _sum_variance(_AR, 2 * WIDTHS)) / (2 * WIDTHS[:, None])
+_SINGLES = np.array([(0, k) for k in range(1, len(_AR))])
+_PAIRS = np.array([(0, j, k) for j, k in combinations(range(1, len(_AR), 2), 2) if k - j >= 4])
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ def _best_of(models: Ints, observed: Floats, df: Floats) -> tuple[float, Waves]:
         expected = (variances[:, None, :] @ design)[:, 0]
     costs = (observed / expected + np.log(expected)) @ df / 2
     best = costs.argmin()
-    return costs[best] + WAVE_PENALTY * (models.shape[1] - 1), Waves(variances[best], _COEFFICIENTS[models[best]])
+    return costs[best] + WAVE_PENALTY * (models.shape[1] - 1), Waves(variances[best], _AR[models[best]])
 
 
 def fit_waves(weights: Floats, totals: Floats, edges: Ints, widest: int = WIDTHS[-1]) -> Waves:

@@ -57,8 +57,8 @@ def place(
 ) -> Ints:
     """Return the 2.5%, 50% and 97.5% points of each edge's posterior position, as int64[edges, 3].
 
-    Each is sought between its neighbours, with the two segments' `means` as levels and `log_odds` as the log prior. With
-    `move`, an edge takes its median before the next is placed. The chromosomes' `offsets` stay where they are.
+    Each is sought between its neighbours, with the two segments' `means` as levels and `log_odds` as the prior.
+    With `move`, an edge takes its median before the next is placed. The chromosomes' `offsets` stay where they are.
     """
     points = np.empty((edges.size, 3), np.int64)
     long_run = wave[0] + wave[1] * (1 + wave[2]) / (1 - wave[2])

@@ -19,8 +19,8 @@ def median_states(
 ) -> Ints:
     """Return each probe's posterior median state in a hidden Markov chain, in O(n K) time.
 
-    State k sits at `levels[k]`. It is left with chance `leave[k] * exp(log_odds[i])`, at most a half, for another state,
-    chosen in proportion to `frequencies`, which sum to 1 and also give the first state.
+    State k sits at `levels[k]`. It is left with chance `leave[k] * exp(log_odds[i])`, at most a half, for another
+    state, chosen in proportion to `frequencies`, which sum to 1 and also give the first state.
     """
     n, count = values.size, levels.size
     forward, fits = np.empty((n, count)), np.empty((n, count))
