@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cnseg.copynumber.likelihood import ARTEFACT, BASELINES, FAINTEST, Pieces, description_lengths, nearest
+from cnseg.copynumber.old_likelihood import ARTEFACT, BASELINES, FAINTEST, Pieces, description_lengths, nearest
 from cnseg.core.arrays import FloatMatrix, Floats
 
 #: In steps of 2%, from the faintest change that counts as one to a pure haploid's.

@@ -1,156 +1,129 @@
-"""The description length of a profile under each lattice of copy numbers.
+"""How well the segments follow the whole copy numbers of each candidate purity and ploidy.
 
-Take ratios relative to the neutral level, with the platform's compression undone. If that level has `b` copies, then
-`c` copies sit at `1 + (c - b) * step`, where `step = P / (b * P + 2 * (1 - P))` at purity `P`. How closely the segments
-follow a lattice depends on the step alone. The baseline copy number enters by the cost of naming each segment's copies.
+If the neutral level has `b` copies, `c` copies sit at a ratio of `1 + (c - b) * step` to it. Depth tells the step; `b`
+is told by the alleles, where there are any, and by the prior.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from cnseg.copynumber.prior import GAINS, MOST_COPIES, NAMING
-from cnseg.core.arrays import Bools, FloatMatrix, Floats, Ints
-from cnseg.core.segments import Segments
-from cnseg.core.stats import weighted_quantiles
+from cnseg.copynumber.old_likelihood import LEAST_RATIO, pool, spread  # noqa: F401
+from cnseg.copynumber.pools import Pools
+from cnseg.core.alleles import MINOR_FRACTIONS
+from cnseg.core.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from cnseg.core.mixture import allele_fraction, purity_of_step
 
-BASELINES = np.arange(1, 7)
-_CHANGES = np.arange(-BASELINES[-1] - 1, MOST_COPIES)
-_COPIES = BASELINES[:, None] + _CHANGES
-
-#: The share of a genome that counts as one observation, about a chromosome. A smaller piece counts by its square root.
-OBSERVATION = 0.07
-#: Within a chromosome, segments this close in log2 are taken for one event seen in pieces.
-POOLING = 0.04
-#: Only so many of the largest pieces are described; the rest are slivers.
-MOST_PIECES = 300
-#: A piece is altered if it lies this many errors from the neutral level, and further in log2 than artefacts reach.
-#: That limit is lowered, as far as FAINTEST, to FAINT of the larger changes, since in plasma every event is faint.
-ALTERED_ERRORS, ARTEFACT, FAINT, FAINTEST = 3.5, 0.1, 0.4, 0.06
-#: A profile is as clean or as ragged as suits it best: (scatter of ratios about their level, subclonal share).
-TEXTURES = ((0.004, 0.02), (0.005, 0.1), (0.012, 0.25), (0.025, 0.25), (0.045, 0.25))
-#: Compression varies along a genome, so the scatter grows by this many times itself for each unit of log2.
+#: Copy numbers from this one up are one state: an amplicon's exact count says nothing of purity.
+MAX_COPIES = 9
+#: The total and minor copies of each state.
+TOTALS, MINORS = np.array([(c, m) for c in range(MAX_COPIES + 1) for m in range(c // 2 + 1)]).T
+#: A profile is as clean or as ragged as suits it: (SD of ratios about their level, share of subclonal segments).
+NOISE_MIXTURE = ((0.003, 0.03), (0.006, 0.12), (0.012, 0.12), (0.012, 0.35), (0.024, 0.35), (0.045, 0.35))
+#: Compression varies along a genome, so that SD grows by this many times itself for each unit of log2.
 STRETCH = 3.0
-#: With an SD of this many copies or more, a lattice is no better than an even spread.
-BLUR = 0.4
-#: A segmenter finds about half of the events that stand out by this many errors.
-FOUND_ERRORS = 4.0
-#: No platform shows less than this ratio, even where there is no DNA.
-LEAST_RATIO = 2.0**-5
-#: A piece below this share of the genome (10 Mb) is focal.
-FOCAL = 0.003
-#: Most tumours delete the last copy of some suppressor. A lattice saves these nats if its zero holds such a deletion.
-SECOND_HIT = 2.0
+#: With this SD, in copies, whole copy numbers are no likelier than any others.
+MAX_SD = 0.45
+#: Allele fractions scatter about their state's, mostly by a little: (SD, share of segments).
+FRACTION_SCATTER = ((0.004, 0.8), (0.015, 0.19), (0.2, 0.01))
+_FRACTIONS = np.linspace(0, 0.5, 251)
 
 
 @dataclass(frozen=True)
-class Pieces:
-    """A profile pooled into independent observations: on each chromosome, all that lies at one level.
+class Candidates:
+    """Fits to try. Each has `copies` at the neutral level, and the step `steps[column]`."""
 
-    `error` is in log2, `share` is of the genome, and `weight` is in observations. `mean_ratio` is the whole genome's.
-    """
+    steps: Floats
+    column: Ints
+    copies: Ints
 
-    ratio: Floats
-    error: Floats
-    share: Floats
-    weight: Floats
-    altered: Bools
-    chrom: Ints
-    mean_ratio: float
+    @property
+    def step(self) -> Floats:
+        return self.steps[self.column]
 
-
-def _altered(distance: Floats, error: Floats, share: Floats) -> Bools:
-    apart = distance > np.maximum(ALTERED_ERRORS * error, FAINTEST)
-    if not apart.any():
-        return apart
-    larger = weighted_quantiles(distance[apart], share[apart], 0.9)[0]
-    return apart & (distance > min(FAINT * larger, ARTEFACT))
+    @property
+    def purity(self) -> Floats:
+        """Above 1 where the changes are larger than a pure tumour's."""
+        return purity_of_step(self.step, self.copies)
 
 
-def pool(autosomes: Segments, neutral: float, compression: float, unlisted: float) -> Pieces:
-    """Pool segments, so that cutting a profile more finely adds no evidence. `unlisted` bases are neutral."""
-    change = ((autosomes.log2 - neutral) / compression).clip(-10, 10)
-    bins = np.rint(np.sign(change) * np.log1p(np.abs(change)) / POOLING).astype(np.int64)
-    pools, group = np.unique(bins * len(autosomes.keys) + autosomes.chrom, return_inverse=True)
-    size = np.bincount(group, autosomes.size)
-    change = np.bincount(group, autosomes.size * change) / size
-    error = np.sqrt(np.bincount(group, (autosomes.size * autosomes.error / compression) ** 2)) / size
-    share = size / (size.sum() + unlisted)
-    weight = np.sqrt(share / OBSERVATION).clip(max=1)
-    chrom = pools % len(autosomes.keys)
-    if unlisted:
-        rest = 1 - share.sum()
-        change, error, chrom = np.append(change, 0), np.append(error, 0), np.append(chrom, -1)
-        share, weight = np.append(share, rest), np.append(weight, rest / OBSERVATION)
-    ratio, altered = np.exp2(change), _altered(np.abs(change), error, share)
-    kept = np.argsort(-share, kind="stable")[:MOST_PIECES]
-    return Pieces(ratio[kept], error[kept], share[kept], weight[kept], altered[kept], chrom[kept], share @ ratio)
-
-
-def spread(ratio: Floats, error: Floats, scatter: float) -> Floats:
-    """Return the SD of each ratio about the level of its copy number."""
+def ratio_sd(ratio: Floats, error: Floats, scatter: float) -> Floats:
+    """Return the SD of each ratio about the level of its copy number, given the error of its log2."""
     return np.hypot(np.log(2) * ratio * np.hypot(error, STRETCH * scatter * np.log2(ratio)), scatter)
 
 
-def nearest(pieces: Pieces, steps: Floats) -> tuple[FloatMatrix, FloatMatrix]:
-    """Return, for each step and piece, the whole copies gained and what is left over, in copies.
+@cache
+def _fraction_kernel() -> FloatMatrix:
+    kernel = np.zeros((len(_FRACTIONS), len(MINOR_FRACTIONS)))
+    for sd, share in FRACTION_SCATTER:
+        part = np.exp(-0.5 * ((_FRACTIONS[:, None] - MINOR_FRACTIONS) / sd) ** 2)
+        kernel += share * part / part.sum(1, keepdims=True)
+    return kernel
 
-    An altered piece has gained or lost at least one copy, if only in a subclone.
+
+def fraction_likelihoods(log_likelihood: FloatMatrix) -> FloatMatrix:
+    """Return each segment's likelihood (columns) if its state has each fraction (rows, see `fraction_row`)."""
+    return _fraction_kernel() @ np.exp(log_likelihood - log_likelihood.max(1, keepdims=True)).T
+
+
+def fraction_row(fraction: FloatMatrix) -> IntMatrix:
+    """Return the row of `fraction_likelihoods` for either allele's fraction."""
+    return np.rint(np.maximum(0.5 - np.abs(fraction - 0.5), 0) / _FRACTIONS[1]).astype(np.int64)
+
+
+def allele_likelihoods(
+    log_likelihood: FloatMatrix, candidates: Candidates, minor_odds: FloatMatrix
+) -> tuple[FloatMatrix, FloatMatrix]:
+    """Return the likelihood of the pools' alleles if clonal and if not, as [candidate, total copies, pool].
+
+    `minor_odds[candidate, state]` is the probability of the state, given its total. A subclonal pool may have any
+    fraction from that of complete LOH to a half.
     """
-    gained = (pieces.ratio - 1) / steps[:, None]
-    whole = np.rint(gained)
-    whole = np.where(pieces.altered & (whole == 0), np.sign(gained), whole)
-    return whole, gained - whole
+    table = fraction_likelihoods(log_likelihood)
+    purity = np.minimum(candidates.purity, 0.999)[:, None]
+    rows = fraction_row(allele_fraction(purity, TOTALS, MINORS))
+    of_total = np.arange(MAX_COPIES + 1)[:, None] == TOTALS
+    clonal = (of_total * minor_odds[:, None]) @ table[rows]
+    above = np.cumsum(table[::-1], 0) / np.arange(1, len(table) + 1)[:, None]
+    return clonal, above[::-1][rows[:, MINORS == 0]]
 
 
-def _clonal_density(pieces: Pieces, steps: Floats, misses: FloatMatrix, scatter: float) -> FloatMatrix:
-    """Return the density of each miss, per copy, if its piece is clonal. A subclonal piece's is 1."""
-    sd = np.minimum(spread(pieces.ratio, pieces.error, scatter) / steps[:, None], BLUR)
-    return np.exp(-0.5 * np.minimum((misses / sd) ** 2, 100)) / (sd * np.sqrt(2 * np.pi))
+def copies_gained(pools: Pools, steps: Floats, compression: float) -> FloatMatrix:
+    """Return what each of the weighted pools (columns) has over the neutral level, at each step (rows)."""
+    return (np.exp2(pools.change[: len(pools.weight)] / compression) - 1) / steps[:, None]
 
 
-def _mixed(costs: FloatMatrix) -> FloatMatrix:
-    """Return the length of a code that mixes the alternatives along the first axis."""
-    least = costs.min(0)
-    return least - np.log(np.exp(np.maximum(least - costs, -50)).mean(0))
+def log_likelihoods(
+    pools: Pools, candidates: Candidates, compression: float, alleles: tuple[FloatMatrix, FloatMatrix] | None
+) -> FloatMatrix:
+    """Return the log likelihood of each candidate (columns) under each of NOISE_MIXTURE (rows).
 
-
-def _tally(whole: FloatMatrix, weights: FloatMatrix) -> FloatMatrix:
-    """Add up the weights of the pieces at each of _CHANGES (rows), for each step (columns)."""
-    steps = len(whole)
-    cells = (whole.clip(_CHANGES[0], _CHANGES[-1]) - _CHANGES[0]).astype(np.int64) * steps + np.arange(steps)[:, None]
-    totals = np.bincount(cells.ravel(), np.broadcast_to(weights, cells.shape).ravel(), len(_CHANGES) * steps)
-    return totals.reshape(-1, steps).astype(np.float64)
-
-
-def _second_hit(pieces: Pieces, whole: FloatMatrix, clonal: FloatMatrix) -> FloatMatrix:
-    """Return how fully, from 0 to 1, each lattice has a focal piece with no copies and a broad one with one."""
-    focal = pieces.share < FOCAL
-    none = (_COPIES == 0) @ _tally(whole[:, focal], (pieces.weight * clonal)[:, focal])
-    one = (_COPIES == 1) @ _tally(whole[:, ~focal], pieces.weight[~focal])
-    return np.minimum(none / np.sqrt(FOCAL / OBSERVATION), 1) * np.minimum(one, 1)
-
-
-def _selection(pieces: Pieces, steps: Floats) -> Floats:
-    """Return the nats saved by knowing that each altered piece was found.
-
-    Where one copy is too faint to find, the events that are found have more, and that is no mark against the step.
+    A pool has the whole copy number just below it or just above, or is subclonal and lies anywhere between.
     """
-    one_copy = steps[:, None] / (np.log(2) * np.maximum(pieces.error[pieces.altered], 1e-6))
-    missed = sum(GAINS[n] * (1 - np.tanh((n + 1) * one_copy - FOUND_ERRORS)) / 2 for n in range(2))
-    return -np.log(1 - missed) @ pieces.weight[pieces.altered]
+    steps, ratio = candidates.steps, np.exp2(pools.change[: len(pools.weight)] / compression)
+    gained = copies_gained(pools, steps, compression)
+    excess = gained - (below := np.floor(gained))
+    at_low: FloatMatrix | float = 1.0
+    at_high = between = at_low
+    rows: Ints | slice = slice(None)  # without alleles, the candidates of one step are alike
+    if alleles is not None:
+        rows = candidates.column
+        low = below[rows].clip(-MAX_COPIES, MAX_COPIES).astype(np.int64) + candidates.copies[:, None]
+        first = np.arange(len(rows))[:, None] * alleles[0][0].size + np.arange(len(ratio))
+        low, high = (first + total.clip(0, MAX_COPIES) * len(ratio) for total in (low, low + 1))
+        at_low, at_high = alleles[0].take(low), alleles[0].take(high)
+        between = (1 - excess[rows]) * alleles[1].take(low) + excess[rows] * alleles[1].take(high)
+    clonal = {}
+    for scatter in dict(NOISE_MIXTURE):
+        precision = np.maximum(steps[:, None] / ratio_sd(ratio, pools.error / compression, scatter), 1 / MAX_SD)
+        near_low, near_high = (_normal(miss, precision)[rows] for miss in (excess, 1 - excess))
+        clonal[scatter] = near_low * at_low + near_high * at_high
+    per_copy = [np.log((1 - share) * clonal[sd] + share * between) @ pools.weight for sd, share in NOISE_MIXTURE]
+    # Densities per copy become densities per unit of log2, in which steps and compressions can be compared.
+    scale = pools.weight @ np.log(ratio) - pools.weight.sum() * np.log(candidates.step * compression)
+    return np.array(per_copy)[:, candidates.column if alleles is None else slice(None)] + scale
 
 
-def description_lengths(pieces: Pieces, steps: Floats) -> FloatMatrix:
-    """Return the nats that describe the pieces, for each of BASELINES (rows) and each step (columns)."""
-    whole, misses = nearest(pieces, steps)
-    densities = [_clonal_density(pieces, steps, misses, scatter) for scatter, _ in TEXTURES]
-    stray = np.where(pieces.altered, 1, steps[:, None])  # an artefact is no likelier under a finer lattice
-    placing = [
-        -np.log((1 - subclonal) * density + subclonal * stray) @ pieces.weight
-        for density, (_, subclonal) in zip(densities, TEXTURES, strict=True)
-    ]
-    naming = NAMING[:, _COPIES.clip(-1, MOST_COPIES) + 1] @ _tally(whole, pieces.weight)
-    clonal = densities[len(TEXTURES) // 2]
-    saved = SECOND_HIT * _second_hit(pieces, whole, clonal / (clonal + 0.5)) + _selection(pieces, steps)
-    return _mixed(np.array(placing)) + pieces.weight.sum() * np.log(steps) + _mixed(naming) - saved
+def _normal(miss: FloatMatrix, precision: FloatMatrix) -> FloatMatrix:
+    return np.exp(np.maximum(-0.5 * (miss * precision) ** 2, -30)) * (precision / np.sqrt(2 * np.pi))

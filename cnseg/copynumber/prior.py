@@ -1,35 +1,84 @@
-"""What it costs to name a tumour's copy numbers: the prior that tells a purity from its half, or from a doubling."""
+"""What tumours are like: the prior that tells a purity from its half, or from a doubling.
+
+The frequencies in prior.json are fitted to real tumours by scripts/fit_prior.py.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
-from cnseg.core.arrays import FloatMatrix
+from cnseg.copynumber.likelihood import MAX_COPIES, Candidates
+from cnseg.core.arrays import FloatMatrix, Floats
 
-#: Copy numbers from this one up are named alike: an amplicon's exact count says nothing of purity.
-MOST_COPIES = 12
-#: Undoubled genomes, as the shares lost and gained: from quiet to unstable, and those that mostly lose or gain.
-UNDOUBLED = ((0.01, 0.01), (0.05, 0.05), (0.12, 0.12), (0.2, 0.2), (0.25, 0.3), (0.35, 0.08), (0.05, 0.25))
-#: Doubled genomes, as the shares with 0 to 4 copies. They go on to lose chromosomes, and so drift from four towards
-#: three; what had one copy before the doubling has two after it, and little has fewer.
-DOUBLED = ((0.001, 0.01, 0.14, 0.18, 0.46), (0.001, 0.02, 0.25, 0.3, 0.33), (0.002, 0.06, 0.32, 0.38, 0.17))
-#: The shares with 0 to 5 copies in the model of Wang et al., which has more homozygous loss than the others.
-PUBLISHED = (0.01, 0.08, 0.81, 0.07, 0.02, 0.01)
-#: Cells seldom survive without a stretch of DNA, so this share of losses takes the last copy too.
-HOMOZYGOUS = 0.03
-#: The shares of gains by one copy, two and so on. The last stands for all amplicons.
-GAINS = np.array([0.72, 0.18, 0.06, 0.02, 0.01, 0.004, 0.002, 0.001, 0.001, 0.002])
-#: A doubling doubles the earlier gains too, so those beyond four copies tail off more slowly.
-DOUBLED_GAINS = np.array([0.53, 0.26, 0.1, 0.05, 0.025, 0.012, 0.008, 0.015])
-#: Nothing has fewer than no copies; what seems to is a germline deletion or an artefact, and costs this many nats.
-IMPOSSIBLE = 9.0
+PRIOR_FILE = Path(__file__).with_name("prior.json")
+#: Purities, and their log density: even over those of TCGA's tissues, with room left for plasma and for cell lines.
+PURITIES = (0.05, 0.2, 0.85, 1.0, 1.12), (-3.0, 0.0, 0.0, -1.5, -2.5)
+#: The most copies that the neutral level may have.
+MAX_NEUTRAL_COPIES = 6
+#: A pool counts for its nearest copy number, and in a band of this width between two, for both.
+SHARED = 0.6
+_GAINS = np.arange(-MAX_NEUTRAL_COPIES - 1, MAX_COPIES + 1)
 
 
-def _costs() -> FloatMatrix:
-    rows = [[HOMOZYGOUS * lost, lost, 1 - lost - gained, *(gained * GAINS)] for lost, gained in UNDOUBLED]
-    rows += [[*low, *((1 - sum(low)) * DOUBLED_GAINS)] for low in DOUBLED]
-    rows += [[*PUBLISHED, *(PUBLISHED[-1] * GAINS[1:8])]]
-    odds = np.array(rows)
-    return np.column_stack([np.full(len(rows), IMPOSSIBLE), -np.log(odds / odds.sum(1, keepdims=True))])
+@dataclass(frozen=True)
+class Prior:
+    """All are natural logs.
+
+    `karyotypes[kind]` has the share of the genome at each copy number from -1, which stands for what lies below no
+    copies, to MAX_COPIES. `kinds` weighs the kinds, and `noise` the parts of NOISE_MIXTURE.
+    `minors[b - 1]` has each state's probability given its total, where the neutral level has `b` copies.
+    """
+
+    kinds: Floats
+    karyotypes: FloatMatrix
+    minors: FloatMatrix
+    noise: Floats
+
+    def karyotype_terms(self, counts: FloatMatrix) -> FloatMatrix:
+        """Return the log probability of each kind (rows) together with each candidate's copy numbers (columns)."""
+        return self.kinds[:, None] + self.karyotypes @ counts.T
+
+    def minor_odds(self, candidates: Candidates) -> FloatMatrix:
+        """Return each state's probability (columns), given its total, for each candidate (rows)."""
+        return np.exp(self.minors)[np.minimum(candidates.copies, len(self.minors)) - 1]
 
 
-#: For each kind of tumour, the nats that name -1 (or fewer) to MOST_COPIES (or more) copies.
-NAMING = _costs()
+@cache
+def load_prior() -> Prior:
+    """Return the bundled prior."""
+    return Prior(**{name: np.array(values) for name, values in json.loads(PRIOR_FILE.read_text()).items()})
+
+
+@cache
+def _copies_of_gains() -> FloatMatrix:
+    copies = (np.arange(1, MAX_NEUTRAL_COPIES + 1)[:, None] + _GAINS).clip(-1, MAX_COPIES)
+    return np.eye(MAX_COPIES + 2)[copies + 1]
+
+
+def copy_counts(gained: FloatMatrix, weight: Floats, candidates: Candidates) -> FloatMatrix:
+    """Return the observations at each copy number from -1 (columns), for each candidate (rows)."""
+    place = gained.clip(_GAINS[0], _GAINS[-2]) - _GAINS[0]
+    below = place.astype(np.int64)
+    upper = ((place - below - 0.5) / SHARED + 0.5).clip(0, 1) * weight
+    cells = (below + len(_GAINS) * np.arange(len(place))[:, None]).ravel()
+    size = len(_GAINS) * len(place)
+    counts = np.bincount(cells, (weight - upper).ravel(), size) + np.bincount(cells + 1, upper.ravel(), size)
+    return (counts.reshape(len(place), -1) @ _copies_of_gains())[candidates.copies - 1, candidates.column]
+
+
+def step_term(candidates: Candidates, counts: FloatMatrix) -> Floats:
+    """Return the log prior of steps that are evenly spaced in their logarithm.
+
+    The first and last of `counts` are open-ended, so they spread over the ratios, however few copies those are.
+    """
+    purity, log_step = candidates.purity, np.log(candidates.step)
+    return np.interp(purity, *PURITIES) + 2 * np.log(purity) + (counts[:, 0] + counts[:, -1] - 1) * log_step
+
+
+def log_sum(terms: FloatMatrix) -> Floats:
+    """Return the log of the sum of exponentials along the first axis."""
+    top = terms.max(0)
+    return top + np.log(np.exp(np.maximum(terms - top, -50)).sum(0))

@@ -11,6 +11,28 @@ from cnseg.core.arrays import Floats
 MIN_RATIO = 2.0**-5
 
 
+def dose(purity: ArrayLike, copies: ArrayLike, germline: ArrayLike = 2) -> Floats:
+    """Return the mean copies a cell, where tumour cells have `copies` and normal cells `germline`."""
+    purity = np.asarray(purity, np.float64)
+    return purity * np.asarray(copies, np.float64) + (1 - purity) * np.asarray(germline, np.float64)
+
+
+def allele_fraction(purity: ArrayLike, total: ArrayLike, minor: ArrayLike) -> Floats:
+    """Return the expected fraction of the minor allele at a heterozygous site; a half where there is no DNA."""
+    return (dose(purity, minor, 1) + 1e-9) / (dose(purity, total) + 2e-9)
+
+
+def step_of_purity(purity: ArrayLike, copies: ArrayLike) -> Floats:
+    """Return what one more copy adds to the level of `copies`, as a share of that level."""
+    return np.asarray(purity, np.float64) / dose(purity, copies)
+
+
+def purity_of_step(step: ArrayLike, copies: ArrayLike) -> Floats:
+    """Invert `step_of_purity`."""
+    step = np.asarray(step, np.float64)
+    return 2 * step / (1 - (np.asarray(copies, np.float64) - 2) * step)
+
+
 @dataclass(frozen=True)
 class Mixture:
     """`baseline` is the log2 at which an autosome has two copies. `germline` is a place's copies in normal cells."""
@@ -22,7 +44,7 @@ class Mixture:
 
     def dose(self, copies: ArrayLike, germline: ArrayLike = 2) -> Floats:
         """Return the mean copies a cell, where tumour cells have `copies`."""
-        return self.purity * np.asarray(copies, np.float64) + (1 - self.purity) * np.asarray(germline, np.float64)
+        return dose(self.purity, copies, germline)
 
     def log2(self, copies: ArrayLike, germline: ArrayLike = 2) -> Floats:
         """Return the expected log2 ratio, against a reference with two copies."""
@@ -30,12 +52,12 @@ class Mixture:
 
     def copies(self, log2: ArrayLike, germline: ArrayLike = 2) -> Floats:
         """Invert `log2`."""
-        dose = 2 * np.exp2((np.asarray(log2) - self.baseline) / self.compression)
-        return (dose - self.dose(0, germline)) / self.purity
+        seen = 2 * np.exp2(((np.asarray(log2) - self.baseline) / self.compression).clip(-30, 30))
+        return (seen - self.dose(0, germline)) / self.purity
 
     def allele_fraction(self, total: ArrayLike, minor: ArrayLike) -> Floats:
         """Return the expected fraction of the minor allele at a heterozygous site."""
-        return self.dose(minor, 1) / self.dose(total)
+        return allele_fraction(self.purity, total, minor)
 
     def minor_copies(self, total: ArrayLike, fraction: ArrayLike) -> Floats:
         """Invert `allele_fraction`."""

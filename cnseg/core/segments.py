@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cnseg.core.alleles import AlleleSegments
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.genome import Genome, Kind
 
@@ -10,7 +11,7 @@ from cnseg.core.genome import Genome, Kind
 class Segments:
     """Segments in order. `chrom` indexes `keys`; `size` is in bases.
 
-    `error` is the standard error of `log2`.
+    `error` is the standard error of `log2`. `alleles` is the allele track, if there is one.
     """
 
     genome: Genome
@@ -21,6 +22,7 @@ class Segments:
     size: Floats
     log2: Floats
     error: Floats
+    alleles: AlleleSegments | None = None
 
     def on(self, *kinds: Kind) -> Bools:
         """Tell which segments lie on chromosomes of these kinds."""
@@ -29,4 +31,5 @@ class Segments:
     def where(self, rows: Bools) -> "Segments":
         """Return some of the segments."""
         arrays = (self.chrom, self.start, self.end, self.size, self.log2, self.error)
-        return Segments(self.genome, self.keys, *(array[rows] for array in arrays))  # type: ignore[arg-type]
+        alleles = self.alleles and self.alleles.where(rows)
+        return Segments(self.genome, self.keys, *(array[rows] for array in arrays), alleles)  # type: ignore[arg-type]

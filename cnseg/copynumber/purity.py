@@ -1,0 +1,229 @@
+"""Purity, ploidy and compression: the posterior over a grid, its distinct solutions, and how sure the best one is."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from cnseg.copynumber.levels import can_centre, neutral_level, unlisted_bases
+from cnseg.copynumber.likelihood import Candidates, allele_likelihoods, copies_gained, log_likelihoods
+from cnseg.copynumber.pools import Pools, count_events, pool
+from cnseg.copynumber.prior import MAX_NEUTRAL_COPIES, Prior, copy_counts, load_prior, log_sum, step_term
+from cnseg.core.arrays import Bools, FloatMatrix, Floats
+from cnseg.core.mixture import Mixture, dose, purity_of_step, step_of_purity
+from cnseg.core.segments import Segments
+
+Status = Literal["estimated", "ambiguous", "not_estimable", "given"]
+
+#: 2% apart, from a diploid's step at purity 0.03 to a pure haploid's.
+STEPS = np.geomspace(0.015, 1.1, 216)
+#: Noise, or too low a compression, makes a pure sample seem a little more than pure.
+MAX_PURITY = 1.12
+#: With alleles, these compressions are tried, each with its log prior: for read counts, and for arrays.
+SEQUENCING = {1.0: 0.0, 0.93: -2.0, 0.86: -3.0}
+ARRAYS = dict.fromkeys(np.geomspace(1, 0.4, 14).round(2).tolist(), 0.0)
+#: A purity needs more than one event, since a lone one may be inherited, or a subclone's.
+MIN_EVENTS = 1.0
+#: Candidates with the same copies at the neutral level, and steps within this share, are one solution.
+SAME_SOLUTION = 0.15
+#: An alternative is listed if it has this probability.
+MIN_LISTED, MAX_LISTED = 0.02, 4
+#: A fit is `estimated` if SURE of the probability lies this close to its purity and to its ploidy.
+SURE, PURITY_TOLERANCE, PLOIDY_TOLERANCE = 0.8, 0.1, 0.5
+#: What the model leaves out, such as a wrong compression, adds this SD to a purity: (constant, share of the purity).
+DEPTH_SD, ALLELE_SD = (0.015, 0.04), (0.01, 0.01)
+#: A stated ploidy is taken to be right to within this many copies.
+PLOIDY_SD = 0.1
+
+
+@dataclass(frozen=True)
+class Solution:
+    """One account of a sample, with the copies at the neutral level, and its posterior probability."""
+
+    mixture: Mixture
+    baseline_copies: int = 2
+    probability: float = 1.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`solutions` has the best first; its purity and ploidy are NaN if they are not estimable.
+
+    `neutral` is the commonest log2 in the middle of the profile, and `unlisted` the length that a SEG of altered
+    segments alone leaves out. `landscape` has rows of purity, ploidy, cost in nats, and copies at the neutral level.
+    """
+
+    status: Status
+    solutions: tuple[Solution, ...]
+    neutral: float = 0.0
+    unlisted: float = 0.0
+    purity_low: float = np.nan
+    purity_high: float = np.nan
+    landscape: FloatMatrix = field(default_factory=lambda: np.empty((0, 4)))
+
+    @property
+    def best(self) -> Mixture:
+        return self.solutions[0].mixture
+
+    @property
+    def baseline_copies(self) -> int:
+        return self.solutions[0].baseline_copies
+
+
+@cache
+def grid() -> Candidates:
+    """Return every step with every copy number of the neutral level that makes a possible purity."""
+    copies = np.arange(1, MAX_NEUTRAL_COPIES + 1)[:, None]
+    rows, column = np.nonzero(step_of_purity(MAX_PURITY, copies) >= STEPS)
+    return Candidates(STEPS, column, rows + 1)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """Each of `compressions` (rows) with each of `candidates` (columns). `log_odds` is 0 at its highest."""
+
+    candidates: Candidates
+    compressions: Floats
+    ploidy: FloatMatrix
+    log_odds: FloatMatrix
+
+    @property
+    def probability(self) -> FloatMatrix:
+        odds = np.exp(np.maximum(self.log_odds, -300)) * np.isfinite(self.log_odds)
+        return odds / odds.sum()
+
+
+def ploidies(pools: Pools, candidates: Candidates, compression: float) -> Floats:
+    """Return the mean copy number under each candidate."""
+    return candidates.copies + (pools.share @ np.exp2(pools.change / compression) - 1) / candidates.step
+
+
+def _posterior(
+    pools: Pools, candidates: Candidates, compressions: dict[float, float], given: float | None, diploid: bool
+) -> Posterior:
+    """`given` is a ploidy. Without one, `diploid` says that the neutral level has two copies."""
+    prior: Prior = load_prior()
+    alleles = None
+    if pools.alleles is not None:
+        alleles = allele_likelihoods(pools.alleles, candidates, prior.minor_odds(candidates))
+    rows = []
+    for compression, log_prior in compressions.items():
+        counts = copy_counts(copies_gained(pools, candidates.steps, compression), pools.weight, candidates)
+        likelihood = log_sum(prior.noise[:, None] + log_likelihoods(pools, candidates, compression, alleles))
+        rows.append(likelihood + log_sum(prior.karyotype_terms(counts)) + step_term(candidates, counts) + log_prior)
+    log_odds = np.array(rows)
+    ploidy = np.array([ploidies(pools, candidates, compression) for compression in compressions])
+    if given is not None:
+        log_odds -= 0.5 * ((ploidy - given) / PLOIDY_SD) ** 2
+    elif diploid:
+        log_odds[:, candidates.copies != 2] = -np.inf
+    return Posterior(candidates, np.array(list(compressions)), ploidy, log_odds - log_odds.max())
+
+
+def _solution(pools: Pools, neutral: float, purity: float, copies: int, compression: float) -> Solution:
+    purity, compression = round(min(purity, 1.0), 4), round(compression, 2)
+    mixture = Mixture(purity, 2, neutral - compression * float(np.log2(dose(purity, copies) / 2)), compression)
+    ploidy = pools.share @ mixture.copies(neutral + pools.change)
+    return Solution(replace(mixture, ploidy=round(float(ploidy), 2)), copies)
+
+
+def _peaks(posterior: Posterior, pools: Pools, neutral: float) -> list[Solution]:
+    """Return the distinct solutions, the likeliest first. Each is the posterior mean over its peak."""
+    candidates, left = posterior.candidates, posterior.probability
+    log_step, solutions = np.log(candidates.step), list[Solution]()
+    while len(solutions) <= MAX_LISTED and left.any() and (len(solutions) < 2 or left.sum() >= MIN_LISTED):
+        marginal = left.sum(0)
+        centre, copies = log_step[top := marginal.argmax()], int(candidates.copies[top])
+        for _ in range(2):
+            near: Bools = (np.abs(log_step - centre) <= SAME_SOLUTION) & (candidates.copies == copies)
+            mass = marginal @ near
+            centre = (marginal * near) @ log_step / mass
+        compression = posterior.compressions @ left @ near / mass
+        solution = _solution(pools, neutral, float(purity_of_step(np.exp(centre), copies)), copies, float(compression))
+        solutions.append(replace(solution, probability=float(mass)))
+        left = left * ~near
+    return sorted(solutions, key=lambda solution: -solution.probability)
+
+
+@cache
+def _blur(sd: tuple[float, float]) -> FloatMatrix:
+    """Return the probability of each true purity (columns) for each fitted one (rows), in hundredths."""
+    purity = np.linspace(0, 1, 101)[:, None]
+    odds = np.exp(-0.5 * ((purity.T - purity) / (sd[0] + sd[1] * purity)) ** 2)
+    return odds / odds.sum(1, keepdims=True)
+
+
+def _estimate(posterior: Posterior, pools: Pools, fit: Fit) -> Fit:
+    best, *others = _peaks(posterior, pools, fit.neutral)
+    probability, purity = posterior.probability, np.minimum(posterior.candidates.purity, 1)
+    agrees = np.abs(purity - best.mixture.purity) <= PURITY_TOLERANCE
+    sure = probability[agrees & (np.abs(posterior.ploidy - best.mixture.ploidy) <= PLOIDY_TOLERANCE)].sum() >= SURE
+    listed = max(sum(other.probability >= MIN_LISTED for other in others), not sure)
+    hundredths = np.bincount(np.rint(100 * purity).astype(np.int64), probability.sum(0), 101)
+    blur = _blur(DEPTH_SD if pools.alleles is None else ALLELE_SD)
+    low, high = np.searchsorted(np.cumsum(hundredths @ blur), [0.025, 0.975]) / 100
+    return replace(
+        fit,
+        status="estimated" if sure else "ambiguous",
+        solutions=(best, *others[:listed]),
+        purity_low=min(float(low), best.mixture.purity),
+        purity_high=max(float(high), best.mixture.purity),
+    )
+
+
+def _landscape(posterior: Posterior) -> FloatMatrix:
+    """Keep the best candidate of each neutral copy number in each 0.02 of purity."""
+    candidates = posterior.candidates
+    best = posterior.log_odds.argmax(0), np.arange(len(candidates.copies))
+    columns = np.minimum(candidates.purity, 1), posterior.ploidy[best], 0 - posterior.log_odds[best], candidates.copies
+    table = np.column_stack(columns)[np.isfinite(columns[2]) & (columns[1] > 0.5) & (columns[1] < 8.5)]
+    cell = table[:, 3] * 100 + np.rint(table[:, 0] / 0.02)
+    order = np.lexsort((table[:, 2], cell))
+    return table[order[np.diff(cell[order], prepend=-1) > 0]]
+
+
+def _compressions(autosomes: Segments, given: float | None) -> dict[float, float]:
+    """Allele fractions are not compressed, so beside them the compression shows."""
+    if given is not None or autosomes.alleles is None:
+        return {given or 1.0: 0.0}
+    return SEQUENCING if autosomes.alleles.from_counts else ARRAYS
+
+
+def fit_purity(
+    autosomes: Segments,
+    purity: float | None = None,
+    ploidy: float | None = None,
+    compression: float | None = None,
+    whole: bool = False,
+) -> Fit:
+    """Fit whichever of purity, ploidy and compression is not given. `whole` says that no segment is left out."""
+    unknown = Mixture(np.nan, np.nan, 0.0, compression or 1.0)
+    if not len(autosomes.log2):
+        if purity is None:
+            return Fit("not_estimable", (Solution(unknown),))
+        copies = round(ploidy or 2)
+        baseline = -unknown.compression * float(np.log2(dose(purity, copies) / 2))
+        return Fit("given", (Solution(replace(unknown, purity=purity, baseline=baseline), copies),))
+    if autosomes.alleles is not None and not autosomes.alleles.sites.any():
+        autosomes = replace(autosomes, alleles=None)
+    unlisted = 0.0 if whole else unlisted_bases(autosomes, autosomes.genome.sizes)
+    centred = can_centre(autosomes)
+    neutral = round(neutral_level(autosomes), 4) if centred and not unlisted else 0.0
+    fit = Fit("not_estimable", (Solution(replace(unknown, baseline=neutral)),), neutral, unlisted)
+    evident = count_events(autosomes, neutral, unlisted) > MIN_EVENTS
+    if purity is None and not evident:
+        return fit
+
+    pools, diploid = pool(autosomes, neutral, unlisted), not (centred and evident)
+    compressions = _compressions(autosomes, compression) if evident else {unknown.compression: 0.0}
+    posterior = _posterior(pools, grid(), compressions, ploidy, diploid)
+    fit = replace(fit, landscape=_landscape(posterior))
+    if purity is None:
+        return _estimate(posterior, pools, fit)
+    copies = np.arange(1, MAX_NEUTRAL_COPIES + 1)
+    at_purity = Candidates(step_of_purity(purity, copies), copies - 1, copies)
+    probability = _posterior(pools, at_purity, compressions, ploidy, diploid).probability
+    best = probability.sum(0).argmax()
+    compression = float(np.average(list(compressions), weights=probability[:, best]))
+    return replace(fit, status="given", solutions=(_solution(pools, neutral, purity, int(best) + 1, compression),))

@@ -1,0 +1,102 @@
+"""Each segment's major and minor copies, and the share of tumour cells that have them, under a fitted mixture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnseg.copynumber.likelihood import fraction_likelihoods, fraction_row, ratio_sd
+from cnseg.core.arrays import Bools, FloatMatrix, Floats, IntMatrix
+from cnseg.core.mixture import Mixture
+from cnseg.core.segments import Segments
+
+#: The shares of tumour cells that a state may be in. The other cells have the sample's commonest state.
+CELL_FRACTIONS = np.linspace(1, 0.1, 19)
+#: The prior probability that a segment is subclonal.
+SUBCLONAL = 0.05
+#: Clonal segments scatter this much about their level, as a ratio, with the tails of Student's t.
+SCATTER, DEGREES = 0.01, 6
+#: A state's prior counts the sample's segments that have it, and this many more, fewer for each copy from the commonest.
+UNSEEN, UNSEEN_DECAY = 2.0, 0.4
+#: A minor copy number is given if it has this posterior probability, given the total.
+MINOR_SURE = 0.7
+#: Alleles are out of balance from this log Bayes factor, or from 0 if the state is uneven too.
+IMBALANCE = 3.0
+_MINORS = np.arange(6)
+
+
+@dataclass(frozen=True)
+class States:
+    """One value a segment, NaN where the data cannot tell. `baf` is the minor allele's measured fraction.
+
+    `total`, `major` and `minor` are those of the `cell_fraction` of tumour cells, which is 1 for a clonal segment.
+    """
+
+    total: Floats
+    major: Floats
+    minor: Floats
+    cell_fraction: Floats
+    baf: Floats
+    imbalance: Bools
+
+
+def _likelihoods(
+    segments: Segments, mixture: Mixture, table: FloatMatrix | None, total: Floats, minor: Floats
+) -> FloatMatrix:
+    """Return the likelihood of mean copies, as [segment, ...]. `table` is of `fraction_likelihoods`."""
+    column = (slice(None), *[None] * (total.ndim - 1))
+    ratio = np.maximum(mixture.dose(mixture.copies(segments.log2)) / mixture.dose(mixture.ploidy), 1e-3)
+    sd = ratio_sd(np.maximum(ratio, 0.1), segments.error / mixture.compression, SCATTER)
+    miss = (mixture.dose(total) / mixture.dose(mixture.ploidy) - ratio[column]) / sd[column]
+    depth = (1 + miss**2 / DEGREES) ** (-(DEGREES + 1) / 2)
+    if table is None:
+        return depth
+    return depth * table[fraction_row(mixture.allele_fraction(total, minor)), np.arange(len(ratio))[column]]
+
+
+def _prior(
+    likelihood: FloatMatrix, total: IntMatrix, minor: IntMatrix, size: Floats
+) -> tuple[FloatMatrix, tuple[int, int]]:
+    """Learn how common each state is in this sample. Return the prior of the states tried, and the commonest."""
+    state = np.minimum(total, 30) * len(_MINORS) + minor
+    prior = (2 * minor <= total) * 1.0
+    for _ in range(3):
+        posterior = likelihood * prior
+        posterior /= posterior.sum((1, 2), keepdims=True)
+        by_size = np.bincount(state.ravel(), (posterior * size[:, None, None]).ravel())
+        usual, usual_minor = divmod(int(by_size.argmax()), len(_MINORS))
+        distance = np.abs(total - minor - usual + usual_minor) + np.abs(minor - usual_minor)
+        unseen = UNSEEN * UNSEEN_DECAY ** np.minimum(distance, 8)
+        others = np.bincount(state.ravel(), posterior.ravel())[state] - posterior
+        prior = (2 * minor <= total) * (np.maximum(others, 0) + unseen)
+    return prior, (usual, usual_minor)
+
+
+def assign_states(segments: Segments, mixture: Mixture) -> States:
+    """Return the likeliest state of segments that have two copies in normal cells."""
+    alleles, unknown = segments.alleles, np.full(count := len(segments.log2), np.nan)
+    baf, log_factor = (unknown, unknown) if alleles is None else (alleles.fraction, alleles.imbalance)
+    if np.isnan(mixture.purity) or not count:
+        return States(unknown, unknown, unknown, unknown, baf, log_factor >= IMBALANCE)
+    table = None if alleles is None else fraction_likelihoods(alleles.log_likelihood)
+    nearest = np.rint(mixture.copies(segments.log2)).clip(1, 1e4).astype(np.int64)
+    minors = _MINORS[: 1 if alleles is None else None]
+    total, minor = np.broadcast_arrays(nearest[:, None, None] + np.arange(-1, 2)[:, None], minors)
+    clonal = _likelihoods(segments, mixture, table, total * 1.0, minor * 1.0)
+    prior, (usual, usual_minor) = _prior(clonal, total, minor, segments.size)
+
+    cells = CELL_FRACTIONS[1:]
+    mixed = [cells * own[..., None] + (1 - cells) * rest for own, rest in ((total, usual), (minor, usual_minor))]
+    subclonal = _likelihoods(segments, mixture, table, *mixed) * ((total != usual) | (minor != usual_minor))[..., None]
+    both = np.stack([(1 - SUBCLONAL) * clonal, SUBCLONAL * subclonal.mean(-1)], 1) * prior[:, None]
+
+    rows, flat = np.arange(count), both.reshape(count, -1)
+    in_part, place, chosen = np.unravel_index(flat.argmax(1), both.shape[1:])
+    copies = total[rows, place, 0].astype(np.float64)
+    by_minor = both[rows, :, place].sum(1)
+    known = (copies < 2) | (np.isfinite(baf) & (by_minor[rows, chosen] >= MINOR_SURE * by_minor.sum(1)))
+    lesser = np.where(known, chosen, np.nan)
+    cell_fraction = np.where(
+        in_part, np.average(np.tile(cells, (count, 1)), 1, subclonal[rows, place, chosen] + 1e-300), 1
+    )
+    imbalance = log_factor >= np.where(2 * lesser < copies, 0, IMBALANCE)
+    return States(copies, copies - lesser, lesser, cell_fraction, baf, imbalance)
