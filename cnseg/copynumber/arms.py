@@ -1,97 +1,89 @@
-"""Calls of whole chromosome arms."""
+"""Calls of whole chromosome arms, for each sample's table and for the cohort's test."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from cnseg.copynumber.calls import SegmentCalls
-from cnseg.core.arrays import Floats, Ints
+from cnseg.core.arrays import Columns, Ints, expand, rounded
+from cnseg.core.columns import flags
 from cnseg.core.genome import Genome
+from cnseg.core.schemas.calls import PASS, call_levels, call_names
 from cnseg.core.segments import Segments
 
 #: An arm with segments along less of its length than this is left out: they cannot speak for the rest.
-LEAST_COVERED = 0.2
-
-
-@dataclass(frozen=True)
-class Arms:
-    """`chrom` indexes the sample's chromosomes, or is -1 for one without segments."""
-
-    name: list[str]
-    key: list[str]
-    chrom: Ints
-    start: Ints
-    end: Ints
-
-
-@dataclass(frozen=True)
-class ArmCalls:
-    """`rows` are the arms that have data. Copy number and log2 are the median segment's.
-
-    The copy number is NaN if that segment is subclonal, or if its call is not the arm's.
-    """
-
-    rows: Ints
-    call: Ints
-    copy_number: Floats
-    log2: Floats
-    gained_share: Floats
-    lost_share: Floats
+MIN_COVERED = 0.2
 
 
 @cache
-def _build_arms(build: str) -> tuple[list[str], list[str], Ints, Ints]:
-    table = Genome.of(build).arms
-    table = table[~table["acrocentric"]]
-    return table["arm"].tolist(), table["chrom"].tolist(), table["start"].to_numpy(), table["end"].to_numpy()
+def _build_arms(genome: Genome) -> tuple[np.ndarray, list[str], Ints, Ints]:
+    table = genome.arms[~genome.arms["acrocentric"]]
+    return table["arm"].to_numpy(object), table["chrom"].tolist(), table["start"].to_numpy(), table["end"].to_numpy()
 
 
-def arms_of(levels: Segments, names: list[str], build: str | None) -> Arms:
-    """Return the build's arms or, without one, each chromosome from its first segment to its last."""
-    if build:
-        name, keys, start, end = _build_arms(build)
-        chrom = np.array([levels.keys.index(key) if key in levels.keys else -1 for key in keys])
-        return Arms(name, keys, chrom, start, end)
-    start, end = np.full(len(names), np.iinfo(np.int64).max), np.zeros(len(names), dtype=np.int64)
-    np.minimum.at(start, levels.chrom, levels.start)
-    np.maximum.at(end, levels.chrom, levels.end)
-    return Arms(names, list(levels.keys), np.arange(len(names)), start, end)
+def _arms(segments: Segments, names: list[str]) -> tuple[Columns, Ints]:
+    """Return the build's arms or, without one, each chromosome from its first segment to its last.
 
-
-def _overlaps(arms: Arms, levels: Segments) -> tuple[Ints, Ints, Ints]:
-    """Return each pair of an arm and a segment of its chromosome, with the bases that they share."""
-    order = np.argsort(levels.chrom, kind="stable")
-    first, last = (np.searchsorted(levels.chrom[order], arms.chrom, side) for side in ("left", "right"))
-    arm = np.repeat(np.arange(len(first)), last - first)
-    segment = order[np.arange(len(arm)) + (last - np.cumsum(last - first))[arm]]
-    bases = np.minimum(arms.end[arm], levels.end[segment]) - np.maximum(arms.start[arm], levels.start[segment])
-    return arm, segment, bases.clip(0)
+    Also return each arm's index into the sample's chromosomes, which is -1 for one without segments.
+    """
+    if segments.genome.build:
+        arm, keys, start, end = _build_arms(segments.genome)
+        numbers, prefix = {key: n for n, key in enumerate(segments.keys)}, "".join(names[:1])[:3]
+        chrom = [numbers.get(key, -1) for key in keys]
+        names = [
+            names[n] if n >= 0 else prefix * (prefix.lower() == "chr") + k for n, k in zip(chrom, keys, strict=True)
+        ]
+    else:
+        arm, chrom = np.array(names, dtype=object), list(range(len(names)))
+        start, end = np.full(len(names), np.iinfo(np.int64).max), np.zeros(len(names), dtype=np.int64)
+        np.minimum.at(start, segments.chrom, segments.start)
+        np.maximum.at(end, segments.chrom, segments.end)
+    return {"arm": arm, "chrom": np.array(names, dtype=object), "start": start, "end": end}, np.array(chrom, np.int64)
 
 
 def call_arms(
-    arms: Arms, levels: Segments, calls: SegmentCalls, least_share: float, unlisted_copies: float | None
-) -> ArmCalls:
-    """Call each arm of which `least_share` is gained, or lost.
+    segments: Segments, names: list[str], calls: Columns, min_share: float, unlisted_copies: float | None = None
+) -> Columns:
+    """Call each arm of which `min_share` is gained, is lost or has LOH, in one sample's calls that pass.
 
-    With `unlisted_copies`, what no segment covers has that many copies and a log2 of 0, on autosomes and on any other
-    chromosome that has a segment.
+    Copy number and log2 are the median segment's, and the copy number is NaN if that segment is subclonal or its
+    call is not the arm's. With `unlisted_copies`, what no segment covers has that many copies and a log2 of 0, on
+    autosomes and on any other chromosome that has a segment.
     """
-    arm, segment, bases = _overlaps(arms, levels)
-    whole = np.where(calls.subclonal, np.nan, calls.copy_number)
-    values = np.column_stack([levels.log2, whole, np.sign(calls.call)])[segment]
-    length = arms.end - arms.start
+    passed = calls["filter"] == PASS if "filter" in calls else True
+    direction, whole = np.sign(call_levels(calls["call"])) * passed, passed & ~calls["subclonal"].astype(bool)
+    copy_number = np.where(whole, calls["copy_number"], np.nan)
+    loh = np.where(passed, calls["loh"].astype(np.float64), np.nan) if "loh" in calls else np.nan * direction
+    arms, chrom = _arms(segments, names)
+    order = np.argsort(segments.chrom, kind="stable")
+    arm, rank = expand(*(np.searchsorted(segments.chrom[order], chrom, side) for side in ("left", "right")))
+    row, length = order[rank], arms["end"] - arms["start"]
+    bases = np.minimum(arms["end"][arm], segments.end[row]) - np.maximum(arms["start"][arm], segments.start[row])
+    bases, values = bases.clip(0), np.column_stack([segments.log2, copy_number, direction, loh])[row]
     if unlisted_copies is not None:
-        autosomal = levels.genome.are(arms.key, "autosome", "unplaced")
-        rest = (length - np.bincount(arm, bases, len(length))).clip(0) * (autosomal | (arms.chrom >= 0))
-        neutral = np.column_stack([0 * rest, np.where(autosomal, unlisted_copies, np.nan), 0 * rest])
+        autosomal = segments.genome.are(arms["chrom"], "autosome")
+        rest = (length - np.bincount(arm, bases, len(length))).clip(0) * (autosomal | (chrom >= 0))
+        neutral = np.column_stack([0 * rest, np.where(autosomal, unlisted_copies, np.nan), 0 * rest, np.nan * rest])
         arm, bases, values = np.append(arm, np.arange(len(rest))), np.append(bases, rest), np.vstack([values, neutral])
     order = np.lexsort((values[:, 0], arm))
-    arm, bases, (log2, copy_number, sign) = arm[order], bases[order], values[order].T
+    arm, bases, (log2, copies, sign, lost_allele) = arm[order], bases[order], values[order].T
 
     covered = np.bincount(arm, bases, len(length))
-    rows = np.flatnonzero(covered >= LEAST_COVERED * length)
+    rows = np.flatnonzero(covered >= MIN_COVERED * length)
     median = np.searchsorted(np.cumsum(bases), (np.cumsum(covered) - covered / 2)[rows])
-    gained, lost = (np.bincount(arm, bases * (sign == way), len(length))[rows] / covered[rows] for way in (1, -1))
-    call = (gained >= least_share).astype(np.int64) - (lost >= least_share)
-    return ArmCalls(rows, call, np.where(sign[median] == call, copy_number[median], np.nan), log2[median], gained, lost)
+    gained, lost, with_loh, with_alleles = (
+        np.bincount(arm, bases * which, len(length))[rows] / covered[rows]
+        for which in (sign == 1, sign == -1, lost_allele == 1, lost_allele >= 0)
+    )
+    call = (gained >= min_share).astype(np.int64) - (lost >= min_share)
+    loh_share = with_loh / np.where(with_alleles >= 0.5, with_alleles, np.nan)
+    return {
+        "sample": calls["sample"][:1].repeat(len(rows)),
+        **{name: column[rows] for name, column in arms.items()},
+        "call": call_names(call),
+        "copy_number": np.where(sign[median] == call, copies[median], np.nan),
+        "log2": log2[median],
+        "gained_share": rounded(gained, 3),
+        "lost_share": rounded(lost, 3),
+        "loh_share": rounded(loh_share, 3),
+        "loh": flags(loh_share >= min_share, np.isfinite(loh_share)),
+    }

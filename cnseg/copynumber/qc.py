@@ -1,7 +1,10 @@
 """Whether a sample can be trusted, and if not, why."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+
+from cnseg.copynumber.sample_fit import SampleFit
+from cnseg.segment.profile import Profile
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,36 @@ LIMITS = (
     Limit("altered_share", 0.8, 1.0, "{:.0%} of the genome is altered, so the baseline may be misplaced"),
     Limit("segments", 5000, float("inf"), "{:,.0f} segments are more than a tumour has, so noise was probably cut up"),
 )
+#: A given ploidy that the segments miss by more than this many copies is worth a warning.
+PLOIDY_MISS = 0.3
+#: Germline variants alter less of a genome than this.
+MAX_GERMLINE_ALTERED = 0.05
+FEW_PROBES = 30
 
 
-def verdict(measures: Mapping[str, float], warnings: Iterable[str]) -> tuple[str, str | None]:
+def _warnings(fit: SampleFit, profile: Profile | None, altered_share: float) -> Iterator[str]:
+    if profile is not None and len(profile) < FEW_PROBES:
+        yield f"too few probes ({len(profile)}) to measure the noise"
+    if fit.sex.contradicted:
+        source = "was given" if fit.sample.sex else "its normal is"
+        yield f"X and Y do not look like {fit.sex.sample}, which {source}, so the sample may have been swapped"
+    if fit.sample.ploidy and abs(fit.sample.ploidy - fit.mixture.ploidy) > PLOIDY_MISS:
+        yield f"no fit has the given ploidy, and the copy numbers average {fit.mixture.ploidy:.1f}"
+    if fit.fit.unlisted:
+        yield "only altered segments seem to be listed, so the rest of the genome was taken as neutral"
+    if fit.constitutional and altered_share > MAX_GERMLINE_ALTERED:
+        yield f"{altered_share:.0%} of this germline specimen is altered, so it may hold tumour"
+
+
+def verdict(fit: SampleFit, profile: Profile | None, measures: Mapping[str, float]) -> tuple[str, str | None]:
     """Return pass, warn or fail, and the reasons, the gravest first. A measure that is NaN raises no objection."""
+    measures = {**measures, "segments": len(fit.level)}
     exceeded = [(limit, measures[limit.measure]) for limit in LIMITS if measures[limit.measure] > limit.warn]
     failures = [limit.reason.format(value) for limit, value in exceeded if value > limit.fail]
-    doubts = [*(limit.reason.format(value) for limit, value in exceeded if value <= limit.fail), *warnings]
+    doubts = [limit.reason.format(value) for limit, value in exceeded if value <= limit.fail]
+    doubts += _warnings(fit, profile, measures["altered_share"])
+    if not len(fit.level):
+        failures, doubts = ["no usable probes" if profile is not None and not len(profile) else "no segments"], []
+    for source in () if profile is None else (profile.assay,):
+        failures, doubts = [*source.failures, *failures], [*source.warnings, *doubts]
     return "fail" if failures else "warn" if doubts else "pass", "; ".join(failures + doubts) or None

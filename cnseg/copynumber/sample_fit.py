@@ -1,145 +1,150 @@
-"""The fit of one sample: its neutral level, purity, ploidy and sex. segment-mdl and call-gains-losses share it."""
+"""The fit of one sample: its purity, ploidy and sex. segment-mdl and call-gains-losses share it."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cnseg.copynumber.fit import NOT_ESTIMABLE, PurityFit, Solution, fit_purity
-from cnseg.copynumber.levels import WHOLE_COVERAGE, can_centre, neutral_level, unlisted_bases
-from cnseg.copynumber.likelihood import LEAST_RATIO, pool
-from cnseg.copynumber.sex import Sex, infer_sex, median_on, pseudoautosomal
+from cnseg.copynumber.evidence import Evidence, weigh_segments
+from cnseg.copynumber.levels import neutral_level
+from cnseg.copynumber.sex import Sex, SexEvidence, infer_sex, pseudoautosomal
+from cnseg.copynumber.solutions import Fit, Solution, fit_purity
 from cnseg.core.arrays import Bools, Floats
-from cnseg.core.genome import SEX_CHROMOSOMES, Genome
-from cnseg.core.profile import Profile
+from cnseg.core.assay import Assay
+from cnseg.core.genome import SEX_CHROMOSOMES
+from cnseg.core.mixture import Mixture
 from cnseg.core.sample import Sample
 from cnseg.core.segments import Segments
-from cnseg.errors import InputError
+from cnseg.core.stats import weighted_quantiles
+from cnseg.segment.profile import Profile
 
-#: Without probes, a segment's error is that of its markers at a good array's noise, or of a few if none are counted.
-ASSUMED_NOISE, ASSUMED_MARKERS = 0.15, 50
-#: Half of a human X, as a share of the genome.
+#: Half of a human X, as a fraction of the genome.
 MOST_OF_X = 0.025
+#: A given purity and ploidy this close to a fit's are that fit, as the tables print it.
+SAME_PURITY, SAME_PLOIDY = 0.0051, 0.051
 
 
 @dataclass(frozen=True)
 class SampleFit:
-    """`neutral` is the log2 that gains and losses are measured from. The arrays have one value a segment.
+    """`mixture` turns `level` into copies: it is the best fit's, or a pure one where no purity is needed.
 
-    `change` is a segment's log2 less its unaltered level, and `germline` its copies in normal cells (NaN if unknown).
-    `unlisted` is the length that a SEG of altered segments alone leaves out.
+    `level` is a segment's log2, with X and Y moved to where an autosome changed in the same proportion would be.
+    `germline` is its copies in normal cells (NaN if unknown). `stated` says that the input gave the copy numbers.
     """
 
     sample: Sample
-    levels: Segments
-    neutral: float
-    unlisted: float
-    fit: PurityFit
+    evidence: Evidence
+    fit: Fit
+    mixture: Mixture
     sex: Sex
-    change: Floats
+    level: Floats
     germline: Floats
+    stated: bool
 
     @property
-    def compression(self) -> float:
-        return self.sample.compression or 1.0
-
-    @property
-    def status(self) -> str:
-        return self.fit.status
+    def segments(self) -> Segments:
+        return self.evidence.segments
 
     @property
     def purity(self) -> float:
         return self.fit.best.purity
 
     @property
-    def ploidy(self) -> float:
-        return self.fit.best.ploidy
+    def constitutional(self) -> bool:
+        """Whether every cell is expected to have the same whole copy numbers."""
+        return _constitutional(self.sample)
 
     @property
-    def baseline_copies(self) -> int:
-        return self.fit.best.baseline_copies
+    def mixtures(self) -> list[Mixture]:
+        """`mixture`, then those of the alternative solutions."""
+        return [self.mixture, *(solution.mixture for solution in self.fit.solutions[1:])]
 
     @property
-    def baseline(self) -> float:
-        """The log2 of two copies."""
-        return self.neutral if self.baseline_copies == 2 else float(self.expected("1", 2))
+    def interval_ends(self) -> list[Mixture]:
+        """`mixture` at the lowest and the highest likely purity, if the fit has an interval."""
+        ends = (replace(self.mixture, purity=end) for end in (self.fit.purity_low, self.fit.purity_high) if end > 0)
+        return [anchored(end, self.fit.baseline_copies, self.fit.neutral) for end in ends]
 
     def expected(self, chrom: str, copies: ArrayLike) -> Floats:
         """Return the log2 at which each copy number sits on a chromosome."""
-        key = self.levels.genome.kind(chrom)
-        germline = 1 if self.sex.germline(key) == 1 else 2
-        ratio = 1 + (np.asarray(copies) * 2 / germline - self.baseline_copies) * self.fit.best.step
-        return self.neutral + self.compression * (self.sex.offset(key) + np.log2(np.maximum(ratio, LEAST_RATIO)))
+        kind, mixture = self.segments.genome.kind(chrom), self.mixture
+        as_autosome = np.asarray(copies) * (2 if self.sex.germline(kind) == 1 else 1)
+        return mixture.log2(as_autosome) + mixture.compression * self.sex.offset(kind)
 
 
-def _levels(segments: pd.DataFrame, profile: Profile | None, build: str | None) -> tuple[Segments, bool]:
-    """Return the segments as arrays, and whether they are known to cover the whole profile."""
-    codes, names = pd.factorize(segments["chrom"])
-    genome = Genome.of(build, names.tolist())
-    start, end = (segments[column].to_numpy(np.int64) for column in ("start", "end"))
-    markers, log2 = (segments[column].to_numpy(np.float64) for column in ("probes", "log2"))
-    # A segment runs from its first marker to its last, and so stands for one more gap than it spans.
-    size = (end - start) * (1 + 1 / np.where(markers > 1, markers - 1, np.inf))
-    error, whole = ASSUMED_NOISE / np.sqrt(np.where(markers >= 1, markers, ASSUMED_MARKERS)), False
-    if profile is not None and len(profile) and len(segments):
-        first, last = (profile.locate(segments["chrom"], position, genome.key) for position in (start, end))
-        if not (seen := last > first).any():
-            raise InputError(
-                f"no segment of sample {profile.sample!r} covers any of its probes. "
-                "Give the probes that were segmented, or leave --probes out."
-            )
-        error[seen] = profile.noise.errors(first[seen], last[seen])
-        whole = bool((last - first).sum() >= WHOLE_COVERAGE * len(profile))
-    keys = tuple(genome.key(str(name)) for name in names.tolist())
-    return Segments(genome, keys, codes, start, end, size, log2, error), whole
+def _constitutional(sample: Sample) -> bool:
+    return sample.specimen == "germline" and sample.purity is None
 
 
-@cache
-def _pseudoautosomal_regions(genome: Genome) -> dict[str, list[tuple[int, int]]]:
-    return {key: [(start, end) for chrom, start, end in genome.par.to_numpy(object) if chrom == key] for key in "XY"}
+def anchored(mixture: Mixture, copies: float, log2: float) -> Mixture:
+    """Return the mixture with its baseline moved, so that these copies sit at this log2."""
+    return replace(mixture, baseline=mixture.baseline + log2 - float(mixture.log2(copies)))
 
 
-def _fit_autosomes(
-    levels: Segments, whole: bool, sample: Sample, start: float | None
-) -> tuple[float, float, PurityFit]:
-    """Return the neutral level, the unlisted length and the purity."""
-    # Without a build, 23 and 24 may yet be X and Y; another species just has two chromosomes fewer to go by.
-    autosomes = levels.where(~levels.on("X", "Y", "M") & ~np.isin(levels.keys, ["23", "24"])[levels.chrom])
-    if not len(autosomes.log2):
-        given = sample.purity and PurityFit("given", Solution(sample.purity, round(sample.ploidy or 2), np.nan))
-        return 0.0, 0.0, given or NOT_ESTIMABLE
-    unlisted = 0.0 if whole else unlisted_bases(autosomes, levels.genome.sizes)
-    centred = not unlisted and can_centre(autosomes)
-    neutral = round(neutral_level(autosomes), 4) if centred else 0.0
-    pieces = pool(autosomes, neutral, sample.compression or 1.0, unlisted)
-    return neutral, unlisted, fit_purity(pieces, sample.purity, sample.ploidy, not can_centre(autosomes), start)
+def _fit_tumour(autosomes: Segments, whole: bool, sample: Sample) -> tuple[Fit, Mixture]:
+    """Fit what was not given. To give the fit that would be chosen anyway says nothing new, and changes nothing."""
+    if sample.purity and sample.ploidy:
+        free = fit_purity(autosomes, None, None, sample.compression, whole)
+        if abs(free.best.purity - sample.purity) < SAME_PURITY and abs(free.best.ploidy - sample.ploidy) < SAME_PLOIDY:
+            return replace(free, status="given"), free.best
+    fit = fit_purity(autosomes, sample.purity, sample.ploidy, sample.compression, whole)
+    return fit, fit.best
 
 
-def _fit_sex(levels: Segments, change: Floats, paired: Bools, unlisted: float, best: Solution, sample: Sample) -> Sex:
+def _fit_germline(autosomes: Segments, whole: bool, sample: Sample) -> tuple[Fit, Mixture]:
+    """All cells are alike, and the commonest level has two copies unless a ploidy is given."""
+    centred, copies = fit_purity(autosomes, None, None, sample.compression, whole), max(round(sample.ploidy or 2), 1)
+    mixture = anchored(Mixture(1.0, copies, 0.0, centred.best.compression), copies, centred.neutral)
+    solution = Solution(replace(mixture, purity=np.nan, ploidy=np.nan), copies)
+    return Fit("not_estimable", (solution,), centred.neutral, centred.unlisted), mixture
+
+
+def _fit_stated(autosomes: Segments, sample: Sample) -> tuple[Fit, Mixture]:
+    """Another program has fitted the copies, whose log2 over two these segments hold."""
+    mixture = Mixture(1.0, round(float(np.average(2 * np.exp2(autosomes.log2), weights=autosomes.size)), 2))
+    copies = max(round(2 * 2 ** neutral_level(autosomes)), 1)
+    solution = Solution(replace(mixture, purity=sample.purity or np.nan), copies)
+    return Fit("given" if sample.purity else "not_estimable", (solution,), float(mixture.log2(copies))), mixture
+
+
+def _fit_sex(
+    segments: Segments, level: Floats, fit: Fit, mixture: Mixture, sample: Sample, profile: Profile | None, stated: bool
+) -> tuple[Sex, Bools]:
+    """Return the sex, and which segments are pseudoautosomal."""
+    assay, change = Assay() if profile is None else profile.assay, (level - fit.neutral) / mixture.compression
+    paired, on = pseudoautosomal(segments, change), [segments.on(kind) for kind in SEX_CHROMOSOMES]
     # X tells nothing without autosomes to stand beside, nor do a few pieces of it in a list of altered segments.
-    listed = not unlisted or levels.size[levels.on("X")].sum() >= MOST_OF_X * (levels.size.sum() + unlisted)
-    telling = ~paired & (listed and not levels.on("X", "Y").all())
-    x, y = (median_on(key, levels, change, telling) for key in SEX_CHROMOSOMES)
-    step = 0.0 if np.isnan(best.purity) else best.step
-    return infer_sex(x, y, step, best.baseline_copies, sample.sex, sample.reference_sex)
+    listed = not fit.unlisted or segments.size[on[0]].sum() >= MOST_OF_X * (segments.size.sum() + fit.unlisted)
+    telling = ~paired & (listed and not (on[0] | on[1]).all())
+    x, y = (
+        float(weighted_quantiles(change[rows], segments.size[rows], 0.5)[0]) if rows.any() else np.nan
+        for rows in (on[0] & telling, on[1] & telling)
+    )
+    copies = np.arange(0 if np.isnan(mixture.purity) else fit.baseline_copies + 5)
+    levels = (mixture.log2(copies) - fit.neutral) / mixture.compression
+    seen = SexEvidence(x, y, levels, fit.baseline_copies, assay.two_copy_reference or stated)
+    return infer_sex(seen, sample.sex or assay.normal_sex, sample.reference_sex, _constitutional(sample)), paired
 
 
-def fit_sample(
-    segments: pd.DataFrame, profile: Profile | None, sample: Sample, build: str | None, start: float | None = None
-) -> SampleFit:
-    """Fit one sample's segments, whose log2 must be finite. `start` is an earlier estimate of its purity."""
-    levels, whole = _levels(segments, profile, build)
-    compression, kinds = sample.compression or 1.0, [levels.genome.kind(key) for key in levels.keys]
-    neutral, unlisted, fit = _fit_autosomes(levels, whole, sample, start)
-    change = (levels.log2 - neutral) / compression
-    paired = pseudoautosomal(levels, change, _pseudoautosomal_regions(levels.genome) if build else None)
-    sex = _fit_sex(levels, change, paired, unlisted, fit.best, sample)
-
-    offset = np.where(paired, 0, np.array([sex.offset(kind) for kind in kinds])[levels.chrom])
-    germline = np.array([sex.germline(kind) for kind in kinds])[levels.chrom]
-    germline[paired] = np.where(levels.on("X")[paired], 2, np.nan)  # references mask Y's copy, and X's speaks for both
-    unmeasured = levels.on("Y") & (germline != 1)  # what is seen of a Y that may not be there is noise
-    change = np.where(unmeasured, 0, change - offset) * compression
-    return SampleFit(sample, levels, neutral, unlisted, fit, sex, change, germline)
+def fit_sample(table: pd.DataFrame, profile: Profile | None, sample: Sample, build: str | None) -> SampleFit:
+    """Fit one sample's segments, whose log2 must be finite. Those that a filter already doubts have no say."""
+    evidence = weigh_segments(table, profile, build)
+    segments, level = evidence.segments, evidence.segments.log2
+    # Without a build, 23 and 24 may yet be X and Y; another species just has two chromosomes fewer to go by.
+    counted = segments.on("autosome") & ~np.isin(segments.keys, ["23", "24"])[segments.chrom]
+    counted &= ~evidence.variable_locus & (evidence.variant == 0)
+    if stated := bool("copies" in table and counted.any() and table["copies"].notna().all()):
+        level = np.log2(np.maximum(table["copies"].to_numpy(np.float64), 1e-3) / 2)
+        fit, mixture = _fit_stated(replace(segments, log2=level).where(counted), sample)
+    else:
+        fitter = _fit_germline if _constitutional(sample) else _fit_tumour
+        fit, mixture = fitter(segments.where(counted), evidence.whole, sample)
+    sex, paired = _fit_sex(segments, level, fit, mixture, sample, profile, stated)
+    if stated:  # the copies are as they are said to be, so one X sits at exactly half of two
+        sex = replace(sex, x=-1.0 * (sex.sample == "XY"), y=-1.0)
+    kinds = [segments.genome.kind(key) for key in segments.keys]
+    offset = np.where(paired, 0, np.array([sex.offset(kind) for kind in kinds])[segments.chrom])
+    germline = np.array([sex.germline(kind) for kind in kinds])[segments.chrom]
+    germline[paired] = np.where(segments.on("X")[paired], 2, np.nan)  # references mask Y's copy: X's speaks for both
+    return SampleFit(sample, evidence, fit, mixture, sex, level - mixture.compression * offset, germline, stated)

@@ -33,6 +33,14 @@ class CallOptions(ThreadsOption, FitOptions, ReadingOptions):
         high=2,
         advanced=True,
     )
+    max_call_fdr: float = option(
+        0.05,
+        "False discovery rate of calls",
+        "A gain or loss with a larger q-value is filtered as weak evidence.",
+        low=0,
+        high=1,
+        advanced=True,
+    )
     amplification_fold: float = option(
         2.5,
         "Amplification, in multiples of the baseline copies",

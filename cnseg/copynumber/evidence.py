@@ -1,0 +1,103 @@
+"""One sample's segments, from any segmenter, with what its probes and its normals say of each."""
+
+from dataclasses import dataclass
+from functools import cache
+from math import erfc
+
+import numpy as np
+import pandas as pd
+
+from cnseg.copynumber.germline import null_of
+from cnseg.copynumber.levels import WHOLE_COVERAGE
+from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.genome import STRIDE, Genome
+from cnseg.core.segments import Segments
+from cnseg.errors import InputError
+from cnseg.segment.profile import Profile
+
+#: Without probes, a segment's error is that of its markers at a good array's noise, or of a few if none are counted.
+ASSUMED_NOISE, ASSUMED_MARKERS = 0.15, 50
+#: Long segments of one copy number still differ by this much in log2.
+MIN_ERROR = 0.02
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Where nothing has changed, a segment's mean follows Student's t with `scale` and `freedom`.
+
+    The genome has room for `places` segments of its size. `variant` is the log2 of a change that the normals show
+    along most of it, or 0. `whole` says that the segments are known to cover the profile.
+    """
+
+    segments: Segments
+    names: list[str]
+    scale: Floats
+    freedom: Floats
+    places: Floats
+    variant: Floats
+    variable_locus: Bools
+    whole: bool
+
+    def expected_false(self, change: Floats) -> Floats:
+        """Return how many segments of each one's size noise alone would move as far: its p-value times the places."""
+        t, df = np.abs(change) / np.hypot(self.scale, MIN_ERROR), self.freedom
+        z = (8 * df + 1) / (8 * df + 3) * np.sqrt(df * np.log1p(t**2 / df))  # Wallace (1959)
+        return self.places * np.array([erfc(value) for value in (z / np.sqrt(2)).tolist()])
+
+
+@cache
+def _variable_loci(genome: Genome) -> tuple[dict[str, int], Ints, Ints]:
+    """Return each chromosome's origin on one axis, the loci's ends on it, and the variable bases before each end."""
+    loci, origins = genome.variable_loci, {key: number * STRIDE for number, key in enumerate(genome.sizes)}
+    spans = np.sort(loci[["start", "end"]].to_numpy(np.int64) + loci["chrom"].map(origins).to_numpy()[:, None], axis=0)
+    return origins, spans.ravel(), np.cumsum(np.diff(spans, prepend=spans[:, :1]))
+
+
+def _in_variable_loci(segments: Segments) -> Bools:
+    if not segments.genome.build:
+        return np.zeros(len(segments.start), dtype=bool)
+    origins, ends, bases = _variable_loci(segments.genome)
+    origin = np.array([origins.get(key, -STRIDE) for key in segments.keys], dtype=np.int64)[segments.chrom]
+    inside = np.interp(origin + segments.end, ends, bases) - np.interp(origin + segments.start, ends, bases)
+    return 2 * inside > segments.end - segments.start
+
+
+def _variants(profile: Profile, first: Ints, last: Ints, genome: Genome) -> Floats:
+    """Return the mean log2 of the normals' variants in each run of probes that lies mostly in them."""
+    log2 = np.zeros(len(profile))
+    variants = pd.DataFrame(list(profile.assay.variants))
+    bounds = (profile.locate(variants["chrom"], variants[side].to_numpy(), genome.key) for side in ("start", "end"))
+    for low, high, level in zip(*bounds, variants["log2"], strict=True):
+        log2[low:high] = level
+    count, total = (np.append(0, np.cumsum(values)) for values in (log2 != 0, log2))
+    inside = count[last] - count[first]
+    return np.where(2 * inside >= last - first, (total[last] - total[first]) / np.maximum(inside, 1), 0)
+
+
+def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | None) -> Evidence:
+    """Take one sample's segments, whose log2 must be finite."""
+    codes, spelled = pd.factorize(table["chrom"])
+    names = [str(name) for name in spelled.tolist()]
+    genome = Genome.of(build, names)
+    start, end = (table[column].to_numpy(np.int64) for column in ("start", "end"))
+    markers, log2 = (table[column].to_numpy(np.float64) for column in ("probes", "log2"))
+    # A segment runs from its first marker to its last, and so stands for one more gap than it spans.
+    size = (end - start) * (1 + 1 / np.where(markers > 1, markers - 1, np.inf))
+    markers = np.where(markers >= 1, markers, ASSUMED_MARKERS)
+    error, total, whole = ASSUMED_NOISE / np.sqrt(markers), markers.sum(), False
+    scale, freedom, variant = error.copy(), np.full(len(table), 1e6), np.zeros(len(table))
+    if profile is not None and len(profile) and len(table):
+        first, last = (profile.locate(table["chrom"], position, genome.key) for position in (start, end))
+        if not (seen := last > first).any():
+            raise InputError(
+                f"no segment of sample {profile.sample!r} covers any of its probes. "
+                "Give the probes that were segmented, or leave --probes out."
+            )
+        first, last, total = first[seen], last[seen], len(profile)
+        markers[seen], error[seen] = last - first, profile.depth.errors(first, last)
+        scale[seen], freedom[seen] = null_of(profile, first, last)
+        if profile.assay.variants:
+            variant[seen] = _variants(profile, first, last, genome)
+        whole = bool((last - first).sum() >= WHOLE_COVERAGE * total)
+    segments = Segments(genome, tuple(map(genome.key, names)), codes, start, end, size, log2, error)
+    return Evidence(segments, names, scale, freedom, total / markers, variant, _in_variable_loci(segments), whole)

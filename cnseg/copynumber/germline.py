@@ -1,0 +1,71 @@
+"""Events down to one target in a germline specimen, where a change can only be of whole copies.
+
+A run of probes is tested against each known state, which takes far less evidence than a step of unknown height.
+"""
+
+import numpy as np
+
+from cnseg.core.arrays import Floats, Ints
+from cnseg.segment.profile import Profile
+
+#: The log2 of no copies (stray reads remain), one, three and four; their prior probabilities; and how far each strays.
+STATES = np.array([-3.5, -1.0, np.log2(1.5), 1.0])
+STATE_PRIORS = np.array([0.03, 0.55, 0.37, 0.05])
+STATE_SDS = np.array([1.5, 0.1, 0.07, 0.1])
+#: Longer events are the segmenters' to find.
+MAX_PROBES = 8
+#: An event is kept if noise would give a sample fewer than this many as strong.
+MAX_EXPECTED_FALSE = 1.0
+#: Real probes have outliers, so no null has more degrees of freedom.
+MAX_FREEDOM = 30.0
+#: The chance that noise reaches a Bayes factor B is at most 1/B, and about this fraction of that.
+MARKOV_SLACK = 0.15
+
+
+def null_of(profile: Profile, first: Ints, last: Ints) -> tuple[Floats, Floats]:
+    """Return the scale and the degrees of freedom of each run's mean where nothing has changed."""
+    own = profile.depth.errors(first, last)
+    if profile.assay.inflation:
+        weights = np.append(0, np.cumsum(profile.weight))
+        return profile.assay.null(last - first, weights[last] - weights[first])
+    return own, (last - first) / max(profile.depth.inverse_df, 1 / MAX_FREEDOM)
+
+
+def _log_t(residual: Floats, scale: Floats, freedom: Floats) -> Floats:
+    """Return the log density of Student's t, less what depends on the degrees of freedom alone."""
+    return -np.log(scale) - (freedom + 1) / 2 * np.log1p((residual / scale) ** 2 / freedom)
+
+
+def expected_false(change: Floats, scale: Floats, freedom: Floats, places: Floats) -> Floats:
+    """Return how many runs of noise, among so many `places`, would fit a whole-copy state as well as each does."""
+    change, scale, freedom = (values[:, None] for values in (change, scale, np.minimum(freedom, MAX_FREEDOM)))
+    log_ratios = _log_t(change - STATES, np.hypot(scale, STATE_SDS), freedom) - _log_t(change, scale, freedom)
+    return MARKOV_SLACK * places / (np.exp(log_ratios.clip(-50, 200)) @ STATE_PRIORS)
+
+
+def germline_events(profile: Profile, edges: Ints, compression: float = 1.0) -> tuple[Ints, Ints, Floats]:
+    """Return the first and last (exclusive) probe of each short event inside the segments, and its E-value."""
+    lengths = np.diff(edges)
+    change = (profile.log2 - np.repeat(profile.depth.means(edges[:-1], edges[1:]), lengths)) / compression
+    # An event begins and ends with a probe that has moved its way, by half of the smallest state.
+    side = np.sign(change) * (np.abs(change) > STATES[2] / 2)
+    segment, moved = np.repeat(np.arange(len(lengths)), lengths), np.flatnonzero(side)
+    first = np.repeat(moved, MAX_PROBES)
+    last = first + np.tile(np.arange(1, MAX_PROBES + 1), len(moved))
+    first, last = first[last <= len(side)], last[last <= len(side)]
+    weights, totals, sides = (np.append(0, np.cumsum(v)) for v in (profile.weight, profile.weight * change, side))
+    usable = (side[first] == side[last - 1]) & (segment[first] == segment[last - 1])
+    usable &= 2 * np.abs(sides[last] - sides[first]) > last - first
+    first, last = first[usable], last[usable]
+    mean = (totals[last] - totals[first]) / (weights[last] - weights[first])
+    scale, freedom = null_of(profile, first, last)
+    e_values = expected_false(mean, scale / compression, freedom, np.full(len(first), len(side)))
+
+    taken, kept = np.zeros(len(side), dtype=bool), []
+    strong = np.flatnonzero(e_values <= MAX_EXPECTED_FALSE)
+    for run in strong[np.argsort(e_values[strong], kind="stable")].tolist():
+        if not taken[first[run] : last[run]].any():
+            taken[first[run] : last[run]] = True
+            kept.append(run)
+    kept.sort()
+    return first[kept], last[kept], e_values[kept]

@@ -1,0 +1,144 @@
+"""One sample's rows of the calls, the arms, the landscape and the sample table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cnseg.copynumber.allelic import Allelic, allelic_states
+from cnseg.copynumber.arms import call_arms
+from cnseg.copynumber.calls import SegmentCalls, call_segments
+from cnseg.copynumber.filters import Filtered, filter_calls
+from cnseg.copynumber.qc import verdict
+from cnseg.copynumber.sample_fit import SampleFit
+from cnseg.copynumber.scores import genome_scores
+from cnseg.core.arrays import Columns, rounded
+from cnseg.core.columns import as_frame, flags, repeated
+from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, call_names
+from cnseg.core.stats import weighted_quantiles
+from cnseg.segment.profile import Profile
+from cnseg.specs.call import CallOptions
+
+
+@dataclass(frozen=True)
+class SampleCalls:
+    """One sample's results. `row` is its line of the sample table."""
+
+    call_columns: Columns
+    row: dict[str, Any]
+    landscape_columns: Columns
+    arm_columns: Columns
+
+    @property
+    def calls(self) -> pd.DataFrame:
+        return as_frame([self.call_columns], CALLS)
+
+    @property
+    def landscape(self) -> pd.DataFrame:
+        return as_frame([self.landscape_columns], LANDSCAPE)
+
+    @property
+    def arms(self) -> pd.DataFrame:
+        return as_frame([self.arm_columns], ARMS)
+
+
+def _call_columns(
+    table: pd.DataFrame, fit: SampleFit, calls: SegmentCalls, filtered: Filtered, allelic: Allelic
+) -> Columns:
+    segments, count, loh = fit.segments, len(fit.level), allelic.loh
+    return {
+        "sample": repeated(fit.sample.name, count),
+        "chrom": np.array(fit.evidence.names, dtype=object)[segments.chrom],
+        "start": segments.start,
+        "end": segments.end,
+        "call": call_names(calls.call),
+        "copy_number": calls.copy_number,
+        "log2": segments.log2,
+        "probes": table["probes"].to_numpy(np.float64),
+        "copies": rounded(calls.copies, 2),
+        "subclonal": calls.subclonal,
+        "change": rounded(calls.change),
+        "filter": filtered.text,
+        "q_value": filtered.q_value,
+        "major": allelic.major,
+        "minor": allelic.minor,
+        "baf": rounded(allelic.baf, 3),
+        "allelic_imbalance": flags(allelic.imbalance == 1, np.isfinite(allelic.imbalance)),
+        "loh": flags(loh == 1, np.isfinite(loh)),
+        "cell_fraction": rounded(allelic.cell_fraction, 2),
+        "copy_number_low": calls.low + 0.0,
+        "copy_number_high": calls.high + 0.0,
+        "genome": repeated(segments.genome.build, count),
+    }
+
+
+def _landscape_columns(fit: SampleFit) -> Columns:
+    purity, ploidy, cost, copies = fit.fit.landscape.T
+    columns = (repeated(fit.sample.name, len(cost)), rounded(purity, 3), rounded(ploidy, 2), rounded(cost, 2), copies)
+    return dict(zip(LANDSCAPE, columns, strict=True))
+
+
+def _measures(fit: SampleFit, profile: Profile | None, altered: np.ndarray) -> dict[str, float]:
+    measures = dict.fromkeys(("noise", "waviness", "missing_share", "altered_share", "unlisted_share"), np.nan)
+    if profile is not None:
+        measures["missing_share"] = profile.missing_share
+        if len(profile):
+            measures.update(noise=profile.depth.sd, waviness=profile.depth.waviness)
+    if len(size := fit.segments.size):
+        whole = size.sum() + fit.fit.unlisted
+        measures.update(altered_share=size[altered].sum() / whole, unlisted_share=fit.fit.unlisted / whole)
+    return {name: round(float(value), 4) for name, value in measures.items()}
+
+
+def _levels(fit: SampleFit, calls: SegmentCalls) -> dict[str, float]:
+    """Return where two copies and the baseline copies sit among the segments' log2."""
+    if not len(fit.level):
+        return {}
+    shift = 0.0
+    if fit.stated:  # its copies need not be a pure sample's reading of its log2
+        size = fit.segments.size * fit.segments.on("autosome") * np.exp(-10 * np.abs(calls.change))
+        shift = weighted_quantiles(fit.segments.log2 - fit.level, size, 0.5)[0]
+    baseline, neutral = rounded(np.array([fit.mixture.baseline, calls.neutral]) + shift).tolist()
+    return {"baseline": baseline, "neutral_log2": neutral, "baseline_copies": calls.baseline_copies}
+
+
+def _row(fit: SampleFit, profile: Profile | None, calls: SegmentCalls, filtered: Filtered) -> dict[str, Any]:
+    sample, result = fit.sample, fit.fit
+    measures = _measures(fit, profile, (calls.call != 0) & filtered.passed)
+    qc, reason = verdict(fit, profile, measures)
+    others = [] if result.status == "given" else [solution.mixture for solution in result.solutions[1:]]
+    return {
+        "sample": sample.name,
+        "purity": sample.purity or round(result.best.purity, 4),
+        "ploidy": sample.ploidy or round(result.best.ploidy, 2),
+        "purity_status": result.status,
+        "purity_alternatives": ";".join(f"{other.purity:.2f}/{other.ploidy:.2f}" for other in others) or None,
+        "compression": round(fit.mixture.compression, 3),
+        "sex": fit.sex.sample,
+        "qc": qc,
+        "qc_reason": reason,
+        "role": sample.role,
+        "reference_sex": fit.sex.reference,
+        "given": ",".join(sample.given) or None,
+        "specimen": sample.specimen or "tumour",
+        "patient": sample.patient,
+        "group": sample.group,
+        "purity_low": np.nan if sample.purity else round(result.purity_low, 3),
+        "purity_high": np.nan if sample.purity else round(result.purity_high, 3),
+        "genome": fit.segments.genome.build,
+        **measures,
+        **_levels(fit, calls),
+    }
+
+
+def tabulate(table: pd.DataFrame, fit: SampleFit, profile: Profile | None, options: CallOptions) -> SampleCalls:
+    """Call and filter the fitted segments. Only those that pass count for the arms and the scores."""
+    segments, calls = fit.segments, call_segments(fit, options)
+    filtered, allelic = filter_calls(fit, calls, options), allelic_states(table, fit, calls)
+    columns = _call_columns(table, fit, calls, filtered, allelic)
+    unlisted_copies = calls.baseline_copies if fit.fit.unlisted else None
+    arms = call_arms(segments, fit.evidence.names, columns, options.arm_share, unlisted_copies)
+    alleles = (np.where(filtered.passed, copies, np.nan) for copies in (allelic.major, allelic.minor))
+    scores = genome_scores(columns["chrom"], segments.start, segments.end, *alleles, segments.genome)
+    return SampleCalls(columns, _row(fit, profile, calls, filtered) | scores, _landscape_columns(fit), arms)

@@ -1,0 +1,45 @@
+"""One sample's small tables as plain arrays, since a DataFrame costs more to make than its few rows do to compute."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cnseg.core.arrays import Bools, Columns
+from cnseg.core.schemas.base import ANNOTATIONS, Schema
+
+_FLAGS = np.array([None, None, False, True], dtype=object)
+
+
+def flags(values: Bools, known: Bools) -> NDArray[Any]:
+    """Return True or False where it is known, and None elsewhere."""
+    return _FLAGS[2 * known + values]
+
+
+def repeated(text: str | None, count: int) -> NDArray[Any]:
+    """Return a column of one text."""
+    return np.full(count, text, dtype=object)
+
+
+def columns_of(frame: pd.DataFrame) -> Columns:
+    """Return a table's columns, with None for the texts and flags that are missing."""
+    return {
+        str(name): column.to_numpy() if isinstance(column.dtype, np.dtype) else column.to_numpy(object, na_value=None)
+        for name, column in frame.items()
+    }
+
+
+def as_frame(parts: Iterable[Columns], schema: Schema) -> pd.DataFrame:
+    """Join one part or more into the table that reading their file would give."""
+    parts, kinds = list(parts), {**ANNOTATIONS, **schema.optional, **schema.required}
+    columns: dict[str, Any] = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    for name, values in columns.items():
+        if kinds.get(name) == "flag":
+            columns[name] = pd.array(values, dtype="boolean") if pd.isna(values).any() else values.astype(bool)
+        elif kinds.get(name) in ("name", "text"):
+            columns[name] = pd.array(values, dtype="str")
+        elif kinds.get(name) == "number":
+            columns[name] = values.astype(np.float64, copy=False)
+    return pd.DataFrame(columns, copy=False)
