@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from table_text import save_table
 
@@ -10,7 +11,7 @@ from cnseg.errors import InputError, UsageError
 from cnseg.io.bed import read_bed
 from cnseg.io.names import name_of_file
 from cnseg.io.seg import named_samples, read_segments
-from cnseg.io.sheet import read_sheet
+from cnseg.io.sheet import check_names, read_sheet
 from cnseg.io.signals import input_kind
 from cnseg.specs.reading import ReadingOptions
 
@@ -161,12 +162,35 @@ def test_a_sheet_as_a_spreadsheet_saves_it(save, tmp_path):
         "Run 12;;;;;;\n\nSample ID;File;Normal;Sex;Purity;Ploidy;Notes\n"
         '002;a.cnr;NA;Female;65%;3,5;"two\nlines"\n002;b.cnr;;;;;\nNA;n.cnr;;m\n;;;;;;\n#x;;-;;0,3;;\n'
     )
-    assert rows(read_sheet(save(text))) == [
+    assert rows(read_sheet(save(text)).iloc[:, :7]) == [
         ("002", str(tmp_path / "a.cnr"), "tumour", "NA", "XX", 0.65, 3.5),
         ("002", str(tmp_path / "b.cnr"), "tumour", "NA", "XX", 0.65, 3.5),
         ("NA", str(tmp_path / "n.cnr"), "normal", None, "XY", None, None),
         ("#x", None, "tumour", None, None, 0.3, None),
     ]
+
+
+def test_a_sheet_reads_alike_as_a_file_a_dataframe_and_its_own_result(save, tmp_path):
+    path = save("sample,normal,Purity (%),patient,specimen,group,alleles\nT,N,30,007,cfDNA,a,t.vcf\nN,,0,007,,,\n")
+    sheet = read_sheet(path)
+    assert rows(sheet.drop(columns=["file", "sex", "ploidy"])) == [
+        ("T", "tumour", "N", 0.3, "007", "plasma", "a", str(tmp_path / "t.vcf")),
+        ("N", "normal", None, None, "007", None, None, None),
+    ]
+    assert rows(read_sheet(sheet)) == rows(sheet)
+    assert rows(read_sheet(pd.read_csv(path, dtype={"patient": str})).iloc[:, :-1]) == rows(sheet.iloc[:, :-1])
+
+
+@pytest.mark.parametrize(("typed", "sample"), [("t5", "T5"), ("P-1", "P_1"), ("2", "002"), ("T5.cnr", "T5")])
+def test_a_name_that_nearly_matches_is_refused(save, typed, sample):
+    with pytest.raises(InputError, match=f"has '{typed}', but the sample is named '{sample}'"):
+        check_names(read_sheet(save(f"sample\n{typed}\n")), [sample])
+
+
+def test_a_name_that_matches_nothing_is_warned_of(save, caplog):
+    sheet = read_sheet(save("sample,normal\nT5,N\nt5,\nT6,\nN,\n"))
+    assert check_names(sheet, ["T5", "T60"]) == ["t5", "T6"]
+    assert "'t5', 'T6'" in caplog.text
 
 
 def test_a_sheet_of_names_alone(save):
@@ -177,6 +201,8 @@ def test_a_sheet_of_names_alone(save):
     ("text", "cause"),
     [
         ("sample,purity\nA,65\n", "line 2: purity is 65.*% sign"),
+        ("sample,purity\nA,0\n", "line 2: purity is 0.*role normal"),
+        ("sample,specimen\nA,liver\n", "specimen is 'liver'. Write tumour or germline or plasma"),
         ("sample,sex\nA,XX\nB,boy\n", "line 3: sex is 'boy'"),
         ("sample,file,purity\nA,a,0.5\nA,b,0.6\n", "line 3: 'A' has another purity"),
         ("sample,file\nA,a\nA,a\n", "line 3: 'A' is listed twice"),

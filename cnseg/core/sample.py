@@ -8,8 +8,6 @@ import pandas as pd
 
 from cnseg.specs.shared import FitOptions
 
-#: One row a file. Rows that share `sample` are its parts or replicate arrays.
-SHEET = ("sample", "file", "role", "normal", "sex", "purity", "ploidy")
 #: What may be given for a fit. The sample table records each in a column of its name, and lists them in `given`.
 SETTINGS = ("purity", "ploidy", "compression", "sex", "reference_sex")
 

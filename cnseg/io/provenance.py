@@ -15,13 +15,13 @@ RECORD = "provenance.json"  # its name in the folder of `cnseg run`
 _LIBRARIES = ("numpy", "numba", "pandas", "pyarrow", "pysam")
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _described(path: Path) -> dict[str, object]:
-    return {"path": str(path), "bytes": path.stat().st_size, "sha256": _checksum(path)}
+    return {"path": str(path), "bytes": path.stat().st_size, "sha256": checksum(path)}
 
 
 def provenance(command: str, options: Options, inputs: Iterable[Path]) -> dict[str, object]:
@@ -41,32 +41,32 @@ def provenance(command: str, options: Options, inputs: Iterable[Path]) -> dict[s
 
 
 def result_files(folder: Path) -> list[Path]:
+    """Return all the files in a folder of results but its record."""
     return sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / RECORD)
 
 
 def checksums(paths: Iterable[Path]) -> dict[Path, str]:
-    return {path: _checksum(path) for path in paths}
+    return {path: checksum(path) for path in paths}
 
 
-def list_results(folder: Path, known: dict[Path, str]) -> None:
-    """Add the checksums of a finished run's results to its record. `known` has those that were taken earlier."""
-    record = json.loads((folder / RECORD).read_bytes())
-    record["results"] = {
-        path.relative_to(folder).as_posix(): known.get(path) or _checksum(path) for path in result_files(folder)
-    }
-    _write(folder / RECORD, record)
+def list_results(folder: Path, known: dict[Path, str], name: str = RECORD) -> None:
+    """Put the checksums of a folder's files in its record. `known` has those that were taken earlier."""
+    record = json.loads((folder / name).read_bytes()) if (folder / name).exists() else {"program": "cnseg"}
+    files = sorted({*result_files(folder), *known} - {folder / name})
+    record["results"] = {path.relative_to(folder).as_posix(): known.get(path) or checksum(path) for path in files}
+    _write(folder / name, record)
 
 
-def earlier_results(folder: Path) -> list[Path]:
-    """Return the files that an earlier run left in a folder, and that nobody has changed since."""
+def recorded_results(record: Path) -> dict[Path, str] | None:
+    """Return the checksums that a record lists, by path within its folder. None if cnseg wrote no such record."""
     try:
-        results = json.loads((folder / RECORD).read_bytes())["results"].items()
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # no record, or not ours
-        return []
-    inside = (
-        (folder / name, digest) for name, digest in results if folder.resolve() in (folder / name).resolve().parents
-    )
-    return [path for path, digest in inside if path.is_file() and _checksum(path) == digest]
+        stated = json.loads(record.read_bytes())
+        listed = {Path(name): digest for name, digest in stated["results"].items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+    home = record.parent.resolve()
+    inside = {name: digest for name, digest in listed.items() if home in (home / name).resolve().parents}
+    return inside if stated.get("program") == "cnseg" else None
 
 
 def _write(path: Path, record: dict[str, object]) -> None:
