@@ -15,7 +15,7 @@ CELL_FRACTIONS = np.linspace(1, 0.1, 19)
 SUBCLONAL = 0.05
 #: Clonal segments scatter this much about their level, as a ratio, with the tails of Student's t.
 SCATTER, DEGREES = 0.01, 6
-#: A state's prior counts the sample's segments that have it, and this many more, fewer for each copy from the commonest.
+#: A state's prior counts the segments that have it, and this many more, fewer for each copy from the commonest.
 UNSEEN, UNSEEN_DECAY = 2.0, 0.4
 #: A minor copy number is given if it has this posterior probability, given the total.
 MINOR_SURE = 0.7
