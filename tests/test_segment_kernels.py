@@ -73,8 +73,13 @@ def test_positions_equal_the_full_likelihood(rng, waves):
 
 @given(tied, seeds)
 def test_states_equal_the_full_forward_backward_algorithm(values, rng):
-    probes = (values, rng.uniform(0.5, 5, len(values)), rng.choice([0, 3, -np.inf], len(values)))
-    chain = (np.array([-1.1, 0, 0.6, 1.05]), rng.dirichlet([3] * 4), rng.uniform(0.01, 0.2, 4))
+    sites = (
+        rng.normal(size=(5, 4)).astype(np.float32),
+        rng.integers(5, size=9),
+        np.sort(rng.integers(len(values), size=9)),
+    )
+    probes = (values, rng.uniform(0.5, 3, len(values)), np.array([-1.1, 0, 0, 1.05]), *sites)
+    chain = (rng.choice([0, 3, -np.inf], len(values)), rng.dirichlet([3] * 4), rng.uniform(0.01, 0.2, 4))
     assert median_states(*probes, *chain).tolist() == states.median_states(*probes, *chain).tolist()
 
 

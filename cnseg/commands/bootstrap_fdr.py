@@ -1,14 +1,13 @@
 """cnseg bootstrap-fdr."""
 
-from cnseg.io.probes import read_probes
-from cnseg.io.results import write_breakpoints
-from cnseg.io.seg import read_segments, write_segments
-from cnseg.segment.bootstrap_fdr import bootstrap_samples
+from cnseg.core.schemas.segments import BREAKPOINTS
+from cnseg.io.seg import write_segments
+from cnseg.io.tables import write_table
+from cnseg.segment.bootstrap_fdr import bootstrap_fdr
 from cnseg.specs.segment import BootstrapFiles, BootstrapOptions
 
 
 def main(files: BootstrapFiles, options: BootstrapOptions) -> None:
-    supported = bootstrap_samples(read_probes(files.inputs), read_segments(files.segments), options)
+    supported = bootstrap_fdr(files.inputs, files.segments, options, files.samples, files.alleles, files.normal_alleles)
     write_segments(supported.segments, files.output)
-    if files.breakpoints:
-        write_breakpoints(supported.breakpoints, files.breakpoints)
+    write_table(supported.breakpoints, files.breakpoints, BREAKPOINTS)

@@ -1,12 +1,17 @@
 """cnseg simulate."""
 
-from cnseg.io.writing import write_table
+from dataclasses import replace
+
+from cnseg.io.tables import write_table
 from cnseg.simulation.profiles import simulate
 from cnseg.specs.simulate import SimulateFiles, SimulateOptions
 
+DEPTH = 60
+
 
 def main(files: SimulateFiles, options: SimulateOptions) -> None:
-    simulation = simulate(options)
+    simulation = simulate(replace(options, depth=options.depth or DEPTH) if files.allele_table else options)
     write_table(simulation.table, files.output)
-    if files.truth:
-        write_table(simulation.truth, files.truth)
+    write_table(simulation.truth, files.truth)
+    if simulation.alleles is not None:
+        write_table(simulation.alleles, files.allele_table)

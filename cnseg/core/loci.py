@@ -11,7 +11,7 @@ import pandas as pd
 
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.assay import Assay, assay_of
-from cnseg.core.genome import STRIDE, chromosome_key
+from cnseg.core.genome import STRIDE, Genome, chromosome_key
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Loci:
     zero: Bools
     missing_share: float
     assay: Assay
+    genome: Genome
     threads: int = 1
 
     @classmethod
@@ -45,9 +46,10 @@ class Loci:
         firsts = np.flatnonzero(np.concatenate([[len(codes) > 0], codes[1:] != codes[:-1]]))
         wanted = len(probes) - np.count_nonzero(kind == "masked")
         names = chrom.categories.tolist()
+        chromosomes = tuple(str(names[code]) for code in codes[firsts])
         return cls(
             sample=str(probes["sample"].iloc[0]),
-            chromosomes=tuple(str(names[code]) for code in codes[firsts]),
+            chromosomes=chromosomes,
             offsets=np.append(firsts, len(codes)),
             start=np.ascontiguousarray(probes["start"].to_numpy(np.int64)[rows]),
             end=np.ascontiguousarray(probes["end"].to_numpy(np.int64)[rows]),
@@ -57,6 +59,7 @@ class Loci:
             zero=np.asarray(kind == "zero")[rows],
             missing_share=max(0.0, 1 - len(codes) / wanted) if wanted else 1.0,
             assay=assay_of(probes),
+            genome=Genome.of(probes.attrs.get("genome"), chromosomes),
             threads=threads,
         )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
+from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.depth import DepthTrack
 from cnseg.segment.noise import Measured
 from cnseg.segment.search import Search
@@ -14,6 +15,7 @@ REPLICATE_PROBES = 100  # resampled probes for each of `--resamples`
 TAIL_BREAKPOINTS = 60  # the strongest false breakpoints, to which the null's tail is fitted
 SLOPE_WEIGHT = 30  # the weight, in breakpoints, of the normal law's slope in that fit
 MIN_RATE = 0.6  # of the false breakpoints that the normal law expects
+MAX_SITES, SITE_BLOCK = 1.0, 3.0  # resampled sites for each probe, and in a block on average
 
 
 def resample(values: Floats, size: int, block: float, rng: np.random.Generator) -> Floats:
@@ -49,6 +51,18 @@ class Null:
         return np.maximum(np.where(strengths > tail[0], fitted, counted) / self.probes, MIN_RATE * normal)
 
 
+def _null_alleles(own: AlleleTrack, edges: Ints, offsets: Ints, rng: np.random.Generator) -> AlleleTrack:
+    """Give each segment of the null the resampled sites of one real segment, as densely as the sample has them."""
+    size, bounds = offsets[-1], np.searchsorted(own.probe, edges)
+    count, counts = 1 + int(size * min(len(own) / edges[-1], MAX_SITES)), np.diff(bounds)
+    probe = np.sort(rng.integers(size, size=count))
+    source = np.repeat(
+        rng.choice(len(counts), len(offsets) - 1, p=counts / len(own)), np.diff(np.searchsorted(probe, offsets))
+    )
+    drawn = resample(np.arange(len(own), dtype=np.float64), count, SITE_BLOCK, rng).astype(np.int64)
+    return replace(own.where(bounds[source] + drawn % counts[source]), probe=probe)
+
+
 def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Generator) -> Null:
     """Lay resampled residuals on segments like the sample's, in level and length, and search them like the sample."""
     own, n, size, lengths = search.depth, len(search), resamples * REPLICATE_PROBES, np.diff(edges)
@@ -58,8 +72,9 @@ def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Genera
     values = resample(own.residuals(edges), size, own.waves.block_length(n), rng) / np.sqrt(precision)
     depth = DepthTrack.of(values + np.repeat(levels, np.diff(offsets)), np.full(size, precision))
     waves = fit_waves(depth.weights, depth.totals, offsets)  # joining blocks shortens the waves a little
-    null = Search(offsets, np.zeros(size), depth).with_waves(waves)
-    found = null.propose()
+    alleles = _null_alleles(search.alleles, edges, offsets, rng) if search.alleles else None
+    null = Search(offsets, np.zeros(size), depth, alleles).with_waves(waves)
+    found = null.with_allele_cuts(null.propose())
     found = found[null.log_e_values(found) >= null.loose]
     null = replace(null, depth=replace(null.depth, clusters=own.clusters, inverse_df=own.inverse_df))
     strengths = null.log_e_values(null.settle(found, null.loose))

@@ -1,6 +1,5 @@
 """bootstrap-fdr: p-values, q-values and position intervals for the breakpoints of any segmenter."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,9 +8,11 @@ import pandas as pd
 
 from cnseg.core.arrays import Bools, Floats, Ints, rounded, significant
 from cnseg.core.genome import chromosome_key, human_key
-from cnseg.core.schemas.segments import BREAKPOINTS, SEGMENTS
+from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.core.stats import benjamini_hochberg, generator
 from cnseg.errors import InputError
+from cnseg.io.seg import read_segments
+from cnseg.io.sources import Item, Source
 from cnseg.segment.bootstrap import breakpoint_p_values
 from cnseg.segment.profile import Profile
 from cnseg.segment.profiles import (
@@ -19,9 +20,8 @@ from cnseg.segment.profiles import (
     joined,
     map_with_segments,
     observed_means,
-    require_columns,
+    read_inputs,
     segment_table,
-    split_samples,
 )
 from cnseg.segment.published import published_p_values
 from cnseg.specs.segment import BootstrapOptions
@@ -91,13 +91,22 @@ def bootstrap_sample(profile: Profile, segments: pd.DataFrame, options: Bootstra
     return Supported(supported, pd.DataFrame(dict(zip(BREAKPOINTS, columns, strict=True)), copy=False))
 
 
-def bootstrap_samples(tables: Iterable[pd.DataFrame], segments: pd.DataFrame, options: BootstrapOptions) -> Supported:
-    """Test each sample of the probe tables. Every sample of the segments must be among them."""
-    results = list(map_with_segments(partial(bootstrap_sample, options=options), tables, segments, options.threads))
+def bootstrap_fdr(
+    probes: Source,
+    segments: Source,
+    options: BootstrapOptions | None = None,
+    sheet: Item | None = None,
+    alleles: Source | None = None,
+    normal_alleles: Source | None = None,
+) -> Supported:
+    """Give each breakpoint of `segments` a q-value and a 95% interval, and merge away the unsupported ones.
+
+    `alleles` adds their track, and `normal_alleles` says which sites are heterozygous.
+    """
+    options = options or BootstrapOptions()
+    samples, _ = read_inputs(probes, sheet, alleles, normal_alleles)
+    if isinstance(segments, pd.DataFrame) and {"chrom", "start", "end"} <= set(segments):
+        segments = segments.assign(log2=0.0)  # only the bounds matter, so a table may have nothing else
+    test = partial(bootstrap_sample, options=options)
+    results = list(map_with_segments(test, samples, read_segments(segments), options.threads))
     return Supported(joined(result.segments for result in results), joined(result.breakpoints for result in results))
-
-
-def bootstrap_fdr(probes: pd.DataFrame, segments: pd.DataFrame, options: BootstrapOptions | None = None) -> Supported:
-    """Give each breakpoint of `segments` a q-value and a 95% interval, and merge away the unsupported ones."""
-    require_columns(segments, [*SEGMENTS][:4], "segments")
-    return bootstrap_samples(split_samples(probes), segments, options or BootstrapOptions())

@@ -1,4 +1,4 @@
-"""The second pass of segment-mdl: once a purity says where whole copy numbers sit, segment again among those levels.
+"""The second pass of segment-mdl: once a purity says where whole copy numbers sit, segment again among those states.
 
 A level that is known need not be paid for, so shorter and fainter events are worth describing, and ends are placed
 more exactly. Subclones and amplicons lie between the states: a segment that its own level describes better stays.
@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.mixture import Mixture
 from cnseg.core.workers import ordered_map
 from cnseg.segment.profile import Profile
 
@@ -18,40 +19,55 @@ UNSEEN_CUTS, UNSEEN_PROBES = 3.0, 60.0
 OWN_LEVEL_PENALTY = 12.0  # nats for a segment to leave the integer states: its level, and an end
 
 
-def _chain(state: Ints, length: Ints, cut: Bools) -> tuple[Floats, Floats]:
+def _chain(total: Ints, state: Ints, length: Ints, cut: Bools) -> tuple[Floats, Floats]:
     """Return how often each state is entered, and the chance of leaving it at a probe: one for all altered states."""
     commonest = np.bincount(state, length).argmax()
-    entered = np.bincount(state, minlength=len(COPIES)) + UNSEEN_SEGMENTS * UNSEEN_DECAY ** np.abs(COPIES - commonest)
-    altered = state != commonest
+    unseen = UNSEEN_SEGMENTS * UNSEEN_DECAY ** np.abs(total - total[commonest]) / np.bincount(total)[total]
+    entered, altered = np.bincount(state, minlength=len(total)) + unseen, state != commonest
     leave = (np.bincount(altered, cut, 2) + UNSEEN_CUTS) / (np.bincount(altered, length, 2) + UNSEEN_PROBES)
-    return entered / entered.sum(), np.where(commonest == COPIES, leave[0], leave[1])
+    return entered / entered.sum(), np.where(commonest == np.arange(len(total)), leave[0], leave[1])
 
 
-def integer_edges(profile: Profile, edges: Ints, expected: Callable[[str, Ints], Floats]) -> Ints:
-    """Return new edges. `expected` gives the log2 of each copy number on a chromosome."""
+def integer_edges(profile: Profile, edges: Ints, expected: Callable[[str, Ints], Floats], purity: float) -> Ints:
+    """Return new edges. `expected` gives the log2 of each copy number on a chromosome.
+
+    A state is a total copy number and, if there are alleles, a minor one.
+    """
     from cnseg.segment.kernels.states import median_states, smoothed_wave
 
-    depth, log_odds, wave = profile.depth, profile.measured.search.log_odds, profile.depth.waves.local
-    levels = np.array([expected(name, COPIES) for name in profile.chromosomes])
-    chromosome, means = np.searchsorted(profile.offsets, edges[:-1], "right") - 1, depth.means(edges[:-1], edges[1:])
-    nearest = np.abs(levels[chromosome] - means[:, None]).argmin(axis=1)
-    frequencies, leave = _chain(nearest, np.diff(edges), np.append(np.diff(chromosome) == 0, False))
-    cut_penalty = -np.log(leave.max())
+    search, first, last = profile.measured.search, edges[:-1], edges[1:]
+    depth, alleles, wave = search.depth, search.alleles, search.depth.waves.local
+    total, minor = np.nonzero(COPIES[:, None] >= 2 * COPIES) if alleles else (COPIES, COPIES)
+    levels = np.array([expected(name, COPIES) for name in profile.chromosomes]).take(total, axis=1)
+    chromosome, means = np.searchsorted(profile.offsets, first, "right") - 1, depth.means(first, last)
+    misfits = (levels[chromosome] - means[:, None]) ** 2 / depth.variances(first, last)[:, None] / 2
+    table, row, probe, free_fits = np.zeros((0, len(total)), np.float32), first[:0], first[:0], np.zeros(len(first))
+    if alleles:
+        fractions = np.nan_to_num(Mixture(min(purity, 0.999)).allele_fraction(total, minor), nan=0.5)
+        columns, fits = (
+            np.rint(fractions / alleles.fractions[1]).astype(np.int64),
+            np.diff(alleles.sums(edges)[0], axis=0),
+        )
+        table, row, probe, free_fits = alleles.table.take(columns, axis=1), alleles.row, alleles.probe, fits.max(axis=1)
+        misfits -= fits[:, columns]
+    frequencies, leave = _chain(total, misfits.argmin(axis=1), last - first, np.append(np.diff(chromosome) == 0, False))
+    values, precision, free = depth.values, depth.precision / wave[0], np.repeat(means, last - first)
+    if wave[1]:  # take out the wave, as it shows around the free segments
+        root = np.sqrt(precision)
+        values = values - smoothed_wave((values - free) * root, wave) / root
 
-    def search(number: int) -> Ints:
-        rows = slice(*np.searchsorted(chromosome, [number, number + 1]))
-        span = slice(*profile.offsets[number : number + 2])
-        old, precision = edges[rows.start : rows.stop + 1] - span.start, depth.precision[span] / wave[0]
-        values, free = depth.values[span], np.repeat(means[rows], np.diff(old))
-        if wave[1]:  # take out the wave, as it shows around the free segments
-            root = np.sqrt(precision)
-            values = values - smoothed_wave((values - free) * root, wave) / root
-        states = median_states(values, precision, log_odds[span], levels[number], frequencies, leave)
-        new = 1 + np.flatnonzero(states[1:] != states[:-1])
-        loss = np.add.reduceat(precision * ((values - levels[number][states]) ** 2 - (values - free) ** 2), old[:-1])
-        inside = np.searchsorted(new, old[1:]) - np.searchsorted(new, old[:-1], "right")
-        stays = loss / 2 + cut_penalty * inside > OWN_LEVEL_PENALTY
-        new = new[~stays[np.searchsorted(old, new, "right") - 1] & np.isfinite(log_odds[span][new])]
-        return span.start + np.concatenate([new, old[:-1][stays], old[1:][stays]])
+    def decode(numbered: tuple[int, slice]) -> Ints:
+        number, span = numbered
+        own = slice(*np.searchsorted(probe, [span.start, span.stop]))
+        tracks = (values[span], precision[span], levels[number], table, row[own], probe[own] - span.start)
+        return median_states(*tracks, search.log_odds[span], frequencies, leave)
 
-    return np.unique(np.concatenate([profile.offsets, *ordered_map(search, range(len(levels)), profile.threads)]))
+    states = np.concatenate(list(ordered_map(decode, enumerate(profile.spans()), profile.threads)))
+    fitted = levels[np.repeat(np.arange(len(levels)), np.diff(profile.offsets)), states]
+    losses = precision * ((values - fitted) ** 2 - (values - free) ** 2) / 2
+    losses -= np.bincount(probe, table[row, states[probe]], len(losses))
+    new = 1 + np.flatnonzero((states[1:] != states[:-1]) & np.isfinite(search.log_odds[1:]))
+    inside = np.searchsorted(new, last) - np.searchsorted(new, first, "right")
+    stays = np.add.reduceat(losses, first) + free_fits - np.log(leave.max()) * inside > OWN_LEVEL_PENALTY
+    new = new[~stays[np.searchsorted(edges, new, "right") - 1]]
+    return np.unique(np.concatenate([profile.offsets, new, first[stays], last[stays]]))

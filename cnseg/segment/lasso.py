@@ -25,4 +25,9 @@ def lasso_edges(profile: Profile) -> Ints:
         return span.start + 1 + np.flatnonzero((levels[1:] != levels[:-1]) & np.isfinite(log_odds[1:]))
 
     edges = np.sort(np.concatenate([profile.offsets, *ordered_map(jumps, profile.spans(), profile.threads)]))
+    if sites := search.alleles:
+        penalties = np.full(len(sites), PENALTY_SDS * np.sqrt(sites.precision.mean()))
+        edges = search.with_allele_cuts(
+            edges, 1 + np.flatnonzero(np.diff(total_variation_fit(sites.values, sites.precision, penalties)))
+        )
     return search.prune(search.settle(edges, search.loose), profile.measured.breakpoints)

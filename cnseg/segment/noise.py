@@ -6,6 +6,7 @@ import numpy as np
 
 from cnseg.core.arrays import Ints
 from cnseg.core.loci import Loci
+from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.cleaning import MIN_SD, cleaned_depth, gap_log_odds
 from cnseg.segment.clusters import level_cost
 from cnseg.segment.search import Search
@@ -18,10 +19,11 @@ POSITION_BLUR = 4.0  # a jump of one SD fits about as well at this many more pos
 
 @dataclass(frozen=True)
 class Measured:
-    """Tracks with their noise, and the `likely` edges, with free levels, between which it was measured."""
+    """Tracks with their noise, and the `likely` edges, with free levels, that were kept of the `candidates`."""
 
     search: Search
     likely: Ints
+    candidates: Ints
 
     @property
     def breakpoints(self) -> int:
@@ -32,7 +34,7 @@ class Measured:
 def _explained(search: Search, candidates: Ints) -> Measured:
     fair = search.settle(candidates, FAIR)
     search = replace(search, depth=search.depth.clustered(fair))
-    return Measured(search, search.prune(candidates, len(fair) - len(search.offsets)))
+    return Measured(search, search.prune(candidates, len(fair) - len(search.offsets)), candidates)
 
 
 def _description_length(measured: Measured) -> float:
@@ -74,3 +76,9 @@ def measure_depth(loci: Loci) -> Measured:
     # A faint wave vanishes once its crests are cut out as events. Measured between plain breakpoints alone, it shows.
     plain = found.likely[search.with_waves(waves).log_e_values(found.likely) >= PLAIN]
     return found if len(plain) == len(found.likely) else min(found, between(plain), key=_description_length)
+
+
+def with_alleles(depth: Measured, alleles: AlleleTrack) -> Measured:
+    """Search again with both tracks."""
+    search = replace(depth.search, alleles=alleles.for_search(depth.likely))
+    return _explained(search, search.settle(search.with_allele_cuts(depth.candidates), search.loose))

@@ -1,13 +1,17 @@
 """One sample's loci with their tracks: what the segmenters, the bootstrap and the purity fit work on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 
 from cnseg.core.loci import Loci
+from cnseg.segment.allele_track import AlleleTrack, measure_alleles
 from cnseg.segment.depth import DepthTrack
-from cnseg.segment.noise import Measured, measure_depth
+from cnseg.segment.noise import Measured, measure_depth, with_alleles
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -15,21 +19,38 @@ class Profile(Loci):
     """The tracks are measured on first use, from the sample's data alone, so every stage measures the same ones."""
 
     allele_table: pd.DataFrame | None = None
-    _measured: list[Measured] = field(default_factory=list, init=False, repr=False, compare=False)
+    _known: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def from_table(cls, probes: pd.DataFrame, threads: int = 1, alleles: pd.DataFrame | None = None) -> Self:
         """Take one sample's rows of a probe table, and its allele table if it has one."""
         return replace(super().from_table(probes, threads), allele_table=alleles)
 
+    def _once(self, name: str, measure: Callable[[], Value]) -> Value:
+        """Not a cached_property, whose lock in Python 3.11 would make all samples take turns."""
+        if name not in self._known:
+            self._known[name] = measure()
+        value: Value = self._known[name]
+        return value
+
     @property
-    def measured(self) -> Measured:
-        if not self._measured:  # not a cached_property, whose lock in Python 3.11 would make all samples take turns
-            self._measured.append(measure_depth(self))
-        return self._measured[0]
+    def _by_depth(self) -> Measured:
+        return self._once("depth", lambda: measure_depth(self))
 
     @property
     def depth(self) -> DepthTrack:
-        return self.measured.search.depth
+        return self._by_depth.search.depth
 
     noise = depth
+
+    @property
+    def alleles(self) -> AlleleTrack | None:
+        if (table := self.allele_table) is None or not len(self):
+            return None
+        return self._once("alleles", lambda: measure_alleles(self, table, self._by_depth.likely))
+
+    @property
+    def measured(self) -> Measured:
+        """The search over all tracks, and its likely edges."""
+        alleles = self.alleles
+        return self._once("both", lambda: with_alleles(self._by_depth, alleles)) if alleles else self._by_depth

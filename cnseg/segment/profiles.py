@@ -7,15 +7,22 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from cnseg.alleles.reading import read_alleles
 from cnseg.core.arrays import Floats, Ints, rounded
+from cnseg.core.sample import Sheet
 from cnseg.core.schemas.probes import PROBES
 from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.core.workers import map_samples, progress
 from cnseg.errors import InputError
+from cnseg.io.probes import read_probes
 from cnseg.io.seg import named_samples
+from cnseg.io.sheet import read_sheet
+from cnseg.io.sources import Item, Source
 from cnseg.segment.profile import Profile
 
 Result = TypeVar("Result")
+#: One sample's probe table, alone or with its allele table.
+Inputs = pd.DataFrame | tuple[pd.DataFrame, pd.DataFrame | None]
 
 WILD_SDS = 10.0  # a lone probe this far out is no measurement, and stays out of its segment's mean
 
@@ -38,15 +45,31 @@ def split_samples(probes: pd.DataFrame) -> Iterator[pd.DataFrame]:
         yield table
 
 
-def map_profiles(
-    function: Callable[[Profile], Result], tables: Iterable[pd.DataFrame], threads: int
-) -> Iterable[Result]:
+def read_inputs(
+    probes: Source, sheet: Item | None, alleles: Source | None, normal_alleles: Source | None
+) -> tuple[Iterator[Inputs], Sheet]:
+    """Return each sample's probes with its alleles, and the sample sheet."""
+    table = read_sheet(sheet)
+    sites = read_alleles(alleles, normal_alleles, table)
+
+    def name(probes: pd.DataFrame) -> str:
+        return str(probes["sample"].iloc[0])
+
+    return ((own, sites.of(name(own))) for own in sites.matched(read_probes(probes), name)), Sheet(table)
+
+
+def map_profiles(function: Callable[[Profile], Result], samples: Iterable[Inputs], threads: int) -> Iterable[Result]:
     """Apply a function to each sample in order. The workers share the samples, or a lone sample's chromosomes."""
-    tables = iter(tables)
-    ahead = list(islice(tables, 2 if threads > 1 else 0))
+
+    def apply(sample: Inputs, threads: int = 1) -> Result:
+        probes, alleles = sample if isinstance(sample, tuple) else (sample, None)
+        return function(Profile.from_table(probes, threads, alleles))
+
+    samples = iter(samples)
+    ahead = list(islice(samples, 2 if threads > 1 else 0))
     if len(ahead) == 1:
-        return [function(Profile.from_table(ahead[0], threads))]
-    return progress(map_samples(lambda t: function(Profile.from_table(t)), chain(iter(ahead), tables), threads))
+        return [apply(ahead[0], threads)]
+    return progress(map_samples(apply, chain(iter(ahead), samples), threads))
 
 
 def map_segments(
@@ -61,7 +84,7 @@ def map_segments(
 
 def map_with_segments(
     function: Callable[[Profile, pd.DataFrame], Result],
-    tables: Iterable[pd.DataFrame],
+    samples: Iterable[Inputs],
     segments: pd.DataFrame,
     threads: int,
 ) -> Iterator[Result]:
@@ -72,7 +95,7 @@ def map_with_segments(
     def apply(profile: Profile) -> tuple[str, Result]:
         return profile.sample, function(profile, segments.iloc[rows.get(profile.sample, [])])
 
-    for sample, result in map_profiles(apply, tables, threads):
+    for sample, result in map_profiles(apply, samples, threads):
         unseen.pop(sample, None)
         yield result
     if unseen:

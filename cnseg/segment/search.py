@@ -10,10 +10,12 @@ import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
 from cnseg.core.workers import ordered_map
+from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.depth import DepthTrack
 from cnseg.segment.waves import Waves
 
 PATH_PENALTY = 4.0  # nats for a cut in the first search: low, so that it proposes every event worth weighing
+ALLELE_GRID = np.linspace(0, 0.49, 32)
 LONE_ODDS, ODDS_FOR_EACH = 0.05, 0.006  # false breakpoints at a new level that a sample is allowed
 LOOSE_RATE = 1 / 200  # false breakpoints for each probe at which candidates are still worth placing
 
@@ -30,6 +32,7 @@ class Search:
     offsets: Ints
     log_odds: Floats
     depth: DepthTrack
+    alleles: AlleleTrack | None = None
 
     def __len__(self) -> int:
         return len(self.log_odds)
@@ -49,13 +52,27 @@ class Search:
 
         return np.concatenate([[0], *ordered_map(path, pairwise(self.offsets.tolist()), threads)])
 
+    def with_allele_cuts(self, edges: Ints, sites: Ints | None = None) -> Ints:
+        """Add to some edges a cut before each of the allele track's `sites`: by default, those of its best path."""
+        from cnseg.segment.kernels.viterbi import best_path
+
+        if not (track := self.alleles):
+            return edges
+        if sites is None:
+            sites = best_path(track.values, track.precision, np.zeros(len(track)), ALLELE_GRID, PATH_PENALTY)[:-1]
+        cuts = track.cuts(sites)
+        return np.union1d(edges, cuts[np.isfinite(self.log_odds[cuts])])
+
     def log_e_values(self, edges: Ints) -> Floats:
         """Return minus the log of the number of breakpoints as strong as each edge that noise would give."""
         from cnseg.segment.kernels.merge import log_e_values
 
         track = self.depth
         depth = (track.weights, track.totals, track.waves.curve, track.inverse_df, track.clusters)
-        return log_e_values(edges, self.offsets, self.log_odds, *depth)
+        alleles = (np.empty((0, 0)), np.zeros(len(edges)), np.empty(0))
+        if self.alleles:
+            alleles = (*self.alleles.sums(edges), self.alleles.log_prior)
+        return log_e_values(edges, self.offsets, self.log_odds, *depth, *alleles)
 
     def positions(self, edges: Ints, move: bool = False) -> Ints:
         """Return the lower bound, median and upper bound of each edge's position, as three columns."""
@@ -63,7 +80,10 @@ class Search:
 
         track = self.depth
         depth = (track.values, track.precision, track.weights, track.expected_levels(edges), track.waves.local)
-        return place(edges, self.offsets, self.log_odds, move, *depth)
+        alleles = (np.empty((0, 0), np.float32), edges[:0], edges[:0], edges[:0], np.zeros(len(edges)))
+        if self.alleles:
+            alleles = (self.alleles.table, self.alleles.row, self.alleles.probe, *self.alleles.likeliest(edges))
+        return place(edges, self.offsets, self.log_odds, move, *depth, *alleles)
 
     def settle(self, edges: Ints, *thresholds: float) -> Ints:
         """For each threshold in turn, merge away the edges with a lower log E-value and place the rest anew."""

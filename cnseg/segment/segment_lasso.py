@@ -4,9 +4,10 @@ from functools import partial
 
 import pandas as pd
 
+from cnseg.io.sources import Item, Source
 from cnseg.segment.lasso import lasso_edges
 from cnseg.segment.profile import Profile
-from cnseg.segment.profiles import joined, map_profiles, segment_table, split_samples
+from cnseg.segment.profiles import joined, map_profiles, read_inputs, segment_table
 from cnseg.segment.published import published_lasso
 from cnseg.specs.segment import LassoOptions
 
@@ -17,7 +18,17 @@ def lasso_sample(profile: Profile, options: LassoOptions) -> pd.DataFrame:
     return segment_table(profile, search(profile) if len(profile) else profile.offsets)
 
 
-def segment_lasso(probes: pd.DataFrame, options: LassoOptions | None = None) -> pd.DataFrame:
-    """Return candidate segments for each sample of a probe table. `bootstrap_fdr` says which to believe."""
+def segment_lasso(
+    probes: Source,
+    options: LassoOptions | None = None,
+    sheet: Item | None = None,
+    alleles: Source | None = None,
+    normal_alleles: Source | None = None,
+) -> pd.DataFrame:
+    """Return candidate segments for each sample of the probe tables. `bootstrap_fdr` says which to believe.
+
+    `alleles` adds their track, and `normal_alleles` says which sites are heterozygous.
+    """
     options = options or LassoOptions()
-    return joined(map_profiles(partial(lasso_sample, options=options), split_samples(probes), options.threads))
+    samples, _ = read_inputs(probes, sheet, alleles, normal_alleles)
+    return joined(map_profiles(partial(lasso_sample, options=options), samples, options.threads))

@@ -13,9 +13,10 @@ from cnseg.copynumber.sample_fit import fit_sample
 from cnseg.core.arrays import Ints
 from cnseg.core.sample import Sample, Sheet
 from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.io.sources import Item, Source, with_build
 from cnseg.segment.integer_pass import integer_edges
 from cnseg.segment.profile import Profile
-from cnseg.segment.profiles import joined, map_profiles, segment_table, split_samples
+from cnseg.segment.profiles import joined, map_profiles, read_inputs, segment_table
 from cnseg.segment.published import published_copies, published_mdl
 from cnseg.segment.search import penalty
 from cnseg.specs.call import CallOptions
@@ -78,24 +79,41 @@ def _edges(profile: Profile, sample: Sample, build: str | None) -> Ints:
     fit = fit_sample(segment_table(profile, free.likely), profile, sample, build)
     if np.isnan(fit.purity):
         return free.likely
-    edges = integer_edges(profile, free.likely, fit.expected)
+    edges = integer_edges(profile, free.likely, fit.expected, fit.purity)
     # The second pass takes the noise for normal, so what it finds must not be far from paying its way.
     return edges[free.search.log_e_values(edges) >= penalty(free.breakpoints) - INTEGER_CREDIT]
 
 
+def mdl_segments(profile: Profile, options: MdlOptions, sheet: Sheet) -> pd.DataFrame:
+    """Segment one sample. Without usable probes it has no segments."""
+    sample = sheet.sample(profile.sample, options)
+    if not len(profile):
+        return segment_table(profile, profile.offsets)
+    if options.model == "published":
+        return segment_table(profile, published_mdl(profile, sample.purity)[0])
+    return segment_table(profile, _edges(profile, sample, options.genome))
+
+
 def mdl_sample(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample:
-    """Segment and fit one sample. Without usable probes it has no segments, and its row fails QC."""
+    """Segment and fit one sample. Without usable probes its row fails QC."""
     if options.model == "published" and len(profile):
         return _published(profile, options, sheet)
-    sample = sheet.sample(profile.sample, options)
-    edges = _edges(profile, sample, options.genome) if len(profile) else profile.offsets
-    segments = segment_table(profile, edges)
+    segments = mdl_segments(profile, options, sheet)
     called = _called(profile, segments, options, sheet)
     return MdlSample(segments, called.calls, called.row)
 
 
-def segment_mdl(probes: pd.DataFrame, options: MdlOptions | None = None, sheet: pd.DataFrame | None = None) -> MdlFit:
-    """Segment each sample of a probe table, and fit its purity. `sheet` gives samples a sex, purity or ploidy."""
-    options = options or MdlOptions()
-    work = partial(mdl_sample, options=options, sheet=Sheet(sheet))
-    return MdlFit.of(map_profiles(work, split_samples(probes), options.threads))
+def segment_mdl(
+    probes: Source,
+    options: MdlOptions | None = None,
+    sheet: Item | None = None,
+    alleles: Source | None = None,
+    normal_alleles: Source | None = None,
+) -> MdlFit:
+    """Segment each sample of the probe tables, and fit its purity. `sheet` gives samples a sex, purity or ploidy.
+
+    `alleles` adds their track, and `normal_alleles` says which sites are heterozygous.
+    """
+    options = with_build(options or MdlOptions(), probes)
+    samples, stated = read_inputs(probes, sheet, alleles, normal_alleles)
+    return MdlFit.of(map_profiles(partial(mdl_sample, options=options, sheet=stated), samples, options.threads))

@@ -12,7 +12,7 @@ from cnseg.core.schemas.segments import SEGMENTS
 
 PROBE_SPACING = 2000
 #: A focal event reaches this far on each side of its centre, and further by an exponential distance with this mean.
-LEAST_REACH, MEAN_REACH = 50_000, 1_500_000
+MIN_REACH, MEAN_REACH = 50_000, 1_500_000
 #: Copies that an event adds: losses are single, and some gains are amplifications.
 PASSENGER_CHANGES, ARM_CHANGES = (-1, -1, -1, 1, 1, 2), (-1, 1)
 
@@ -56,7 +56,7 @@ def _events(
         events.append(Target("", keys[index], centre, centre, int(rng.choice(PASSENGER_CHANGES)), 1))
     for index in np.flatnonzero(rng.random(len(keys)) < broad_share):
         events.append(Target("", keys[index], 0, int(lengths[index]), int(rng.choice(ARM_CHANGES)), 1, "broad"))
-    reaches = (LEAST_REACH + rng.exponential(MEAN_REACH, (len(events), 2))) // PROBE_SPACING * PROBE_SPACING
+    reaches = (MIN_REACH + rng.exponential(MEAN_REACH, (len(events), 2))) // PROBE_SPACING * PROBE_SPACING
     reaches[[event.kind != "focal" for event in events]] = 0
     return [
         Target(e.name, e.chrom, max(e.start - left, 0), min(e.end + right, sizes[e.chrom]), e.change, 1, e.kind)

@@ -7,13 +7,14 @@ import pandas as pd
 
 from cnseg.core.arrays import Floats, Ints, rounded
 from cnseg.core.genome import Genome
+from cnseg.core.mixture import Mixture
 from cnseg.core.stats import generator
 from cnseg.errors import UsageError
+from cnseg.simulation.alleles import draw_counts, draw_minor
 from cnseg.specs.simulate import SimulateOptions
 
 CHROMOSOME_LENGTH = 200_000_000  # without a build
-MOST_VALUES = 100_000_000
-LEAST_RATIO = 1 / 32
+MAX_VALUES = 100_000_000
 PAPER_ODDS = (0.01, 0.08, 0.81, 0.07, 0.02, 0.01)  # of 0 to 5 copies, from Wang et al.
 NEAR_DIPLOID_ODDS, NEAR_TRIPLOID_ODDS = (0, 0.2, 0.6, 0.15, 0.05, 0), (0, 0.06, 0.3, 0.4, 0.18, 0.06)
 AUTOREGRESSIONS = {"ar1": (0.6, 0.0), "ar2": (0.6, 0.2)}  # from Huang et al.
@@ -21,10 +22,14 @@ AUTOREGRESSIONS = {"ar1": (0.6, 0.0), "ar2": (0.6, 0.2)}  # from Huang et al.
 
 @dataclass(frozen=True)
 class Simulation:
-    """`table` is `chromosome position SAMPLE...`; `truth` is `sample chrom start end probes copies purity`."""
+    """`table` is `chromosome position SAMPLE...`; `truth` is `sample chrom start end probes copies purity`.
+
+    With a depth, `alleles` has each tumour's and normal's counts at the probes, and `truth` has `minor` copies too.
+    """
 
     table: pd.DataFrame
     truth: pd.DataFrame
+    alleles: pd.DataFrame | None = None
 
 
 def _autoregression(rng: np.random.Generator, n: int, first: float, second: float = 0.0) -> Floats:
@@ -94,22 +99,30 @@ def _sizes(options: SimulateOptions) -> Ints:
 def simulate(options: SimulateOptions | None = None) -> Simulation:
     """Draw samples named S1, S2... Each depends on the seed and its name alone."""
     options = options or SimulateOptions()
-    if options.count * options.chromosomes * options.probes > MOST_VALUES:
-        raise UsageError(f"that would be over {MOST_VALUES:,} values. Ask for fewer samples or probes.")
+    if options.count * options.chromosomes * options.probes * (8 if options.depth else 1) > MAX_VALUES:
+        raise UsageError(f"that would be over {MAX_VALUES:,} values. Ask for fewer samples or probes.")
     sizes = _sizes(options)
     steps = sizes[:, None] // options.probes
     position = (steps * np.arange(options.probes) + steps // 2).ravel()
     names = [f"chr{c + 1}" for c in range(options.chromosomes)]
     chrom = pd.Categorical.from_codes(np.arange(len(position)) // options.probes, pd.Index(names))
-    table, truths = {"chromosome": chrom, "position": position}, []
+    table, truths, alleles = {"chromosome": chrom, "position": position}, [], []
     for sample in (f"S{number + 1}" for number in range(options.count)):
         rng = generator(options.seed, sample)
         copies, purity = _copies(rng, sizes, options), options.purity or round(rng.uniform(0.3, 0.95), 2)
-        log2 = np.log2(np.maximum(1 + purity * (copies / 2 - 1), LEAST_RATIO))
+        log2 = Mixture(purity).log2(copies)
         log2 += options.noise * _noise(rng, len(copies), options.noise_model)
         table[sample] = rounded(log2 - np.median(log2) * (options.scenario == "tumour"))
         first = np.union1d(np.arange(0, len(copies), options.probes), 1 + np.flatnonzero(np.diff(copies)))
+        states = {"copies": copies}
+        if options.depth:
+            minor = states["minor"] = draw_minor(rng, copies, first, options.scenario == "tumour")
+            first = np.union1d(first, 1 + np.flatnonzero(np.diff(minor)))
+            counts = draw_counts(rng, Mixture(purity), copies, minor, options.depth, options.contamination)
+            alleles.append(pd.DataFrame({"sample": sample, "chrom": chrom, "position": position} | counts))
         last = np.append(first[1:], len(copies))
         place = {"sample": sample, "chrom": chrom[first], "start": position[first] - 1, "end": position[last - 1]}
-        truths.append(pd.DataFrame(place | {"probes": last - first, "copies": copies[first], "purity": purity}))
-    return Simulation(pd.DataFrame(table), pd.concat(truths, ignore_index=True))
+        state = {name: values[first] for name, values in states.items()}
+        truths.append(pd.DataFrame(place | {"probes": last - first} | state | {"purity": purity}))
+    sites = pd.concat(alleles, ignore_index=True) if alleles else None
+    return Simulation(pd.DataFrame(table), pd.concat(truths, ignore_index=True), sites)

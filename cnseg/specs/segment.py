@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from cnseg.specs.alleles import AlleleFiles
 from cnseg.specs.base import Stage, option, reads, writes
 from cnseg.specs.shared import FitOptions, ModelOption, SeedOption, SheetFile, ThreadsOption
 
 
 @dataclass(frozen=True, kw_only=True)
-class SegmentFiles:
+class SegmentFiles(AlleleFiles, SheetFile):
     inputs: tuple[Path, ...] = reads("Probe table", "As written by normalize.", positional=True)
     output: Path = writes("Segments", "In SEG format.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class MdlFiles(SheetFile, SegmentFiles):
+class MdlFiles(SegmentFiles):
     sample_table: Path | None = writes("Purity fit", "One row a sample, for call-gains-losses.", default=None)
     copy_numbers: Path | None = writes("Copy numbers", "A BED file with one row a segment.", default=None)
 

@@ -11,6 +11,9 @@ from cnseg.specs.shared import GenomeOption, SeedOption
 class SimulateFiles:
     output: Path = writes("Log2 ratios", "A wide table with a column for each sample.")
     truth: Path | None = writes("True segments", "With each one's copies and its sample's purity.", default=None)
+    allele_table: Path | None = writes(
+        "Allele counts", "Of each tumour and its normal, at one SNP a probe.", default=None
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,10 @@ class SimulateOptions(SeedOption, GenomeOption):
         "Rough adds a slow wave and outliers to white noise; ar1 and ar2 are the lasso paper's autoregressions.",
         choices=("rough", "white", "ar1", "ar2"),
     )
+    depth: int | None = option(
+        None, "Reads at a SNP", "It is 60 with --allele-table, and adds minor copies to the truth.", low=1, high=100_000
+    )
+    contamination: float = option(0.0, "A stranger's fraction of the allele counts", low=0, high=1)
 
 
 SIMULATE = Stage("simulate", "write profiles with a known truth", SimulateFiles, SimulateOptions)

@@ -8,6 +8,7 @@ import numpy as np
 
 from cnseg.core.arrays import FloatMatrix, Floats, Ints
 from cnseg.core.jit import kernel
+from cnseg.segment.kernels.allele_score import allele_bump, allele_step
 from cnseg.segment.kernels.depth_score import depth_bump, depth_step, straddles
 from cnseg.segment.kernels.tournament import build, update
 
@@ -28,15 +29,21 @@ def log_e_values(
     curve: Floats,
     inverse_df: float,
     clusters: FloatMatrix,
+    fits: FloatMatrix,
+    sites: Floats,
+    log_prior: Floats,
 ) -> Floats:
     """Return for each edge minus the log of how many breakpoints as strong noise would give in the genome.
 
     That is the sum of the tracks' log Bayes factors and the place's `log_odds`, less the log of the number of tries.
-    `edges` rise from 0 to n and hold the chromosomes' `offsets`, which get infinity.
+    `edges` rise from 0 to n and hold the chromosomes' `offsets`, which get infinity. The other arguments are
+    the fields of `Depth` and of `Alleles`.
+
     Again and again the weakest of all moves is made: to drop one breakpoint, or both ends of a segment. An edge gets
     the greatest value given up until it goes, so those above any threshold are a segmentation that stands alone.
     """
     depth, normal = (weights, totals, curve, inverse_df, clusters), (weights, totals, curve, 0.0, clusters)
+    alleles = (fits, sites, log_prior)
     count, n = edges.size, edges[-1]
     previous, following = np.empty(count, np.int64), np.empty(count, np.int64)
     fixed, paired = np.empty(count, np.bool_), np.empty(count, np.bool_)
@@ -55,10 +62,12 @@ def log_e_values(
                 # One probe at a chromosome's end has already been judged against the sample's outliers.
                 judged = (i - h == 1 and fixed[previous[e]]) or (j - i == 1 and fixed[following[e]])
                 step, bump = depth_step(normal if judged else depth, h, i, j), np.inf
+                step += allele_step(alleles, previous[e], e, following[e])
                 step += log_odds[i] - math.log(n / (j - h) * (STEP_GRAIN + STEP_TRIES * math.log(j - h - 1)))
                 if not fixed[following[e]]:
                     k = edges[following[following[e]]]
                     bump, inflation = depth_bump(depth, h, i, j, k)
+                    bump += allele_bump(alleles, previous[e], e, following[e], following[following[e]])
                     tries = n * BUMP_TRIES / ((j - i + BUMP_GRAIN) * max(inflation, 1.0))
                     bump += log_odds[i] + log_odds[j] - math.log(tries)
                     if straddles(depth, h, i, j, k):

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from cnseg.core.arrays import Floats, Ints
+from cnseg.core.arrays import Float32Matrix, Floats, Ints
 from cnseg.core.jit import inner, kernel
 
 TAIL = 0.025
@@ -54,11 +54,18 @@ def place(
     weights: Floats,
     means: Floats,
     wave: Floats,
+    table: Float32Matrix,
+    row: Ints,
+    probe: Ints,
+    columns: Ints,
+    contrasts: Floats,
 ) -> Ints:
     """Return the 2.5%, 50% and 97.5% points of each edge's posterior position, as int64[edges, 3].
 
     Each is sought between its neighbours, with the two segments' `means` as levels and `log_odds` as the prior.
     With `move`, an edge takes its median before the next is placed. The chromosomes' `offsets` stay where they are.
+    A site at `probe` has the log likelihood `table[row]`, a segment's fraction is one of its `columns`, and its sites
+    and the last segment's tell the two fractions apart by `contrasts` nats.
     """
     points = np.empty((edges.size, 3), np.int64)
     long_run = wave[0] + wave[1] * (1 + wave[2]) / (1 - wave[2])
@@ -72,12 +79,16 @@ def place(
         i, k = points[e - 1, 1] if move else edges[e - 1], edges[e + 1]
         left, right = means[e - 1], means[e]
         shown = (right - left) ** 2 * (weights[k] - weights[i]) / (k - i)
+        shown += 2 * long_run * contrasts[e] / (k - i)
         reach = MIN_REACH + int(min(REACH * long_run / (shown + 1e-12), k - i))
         first, last = max(i, j - reach), min(k, j + reach)
         odds = _misfits(values[first:last], precision[first:last], left, right, wave)
-        top = -np.inf
+        top, favour, site = -np.inf, 0.0, np.searchsorted(probe, first)
         for t in range(1, odds.size):
-            odds[t] = log_odds[first + t] - 0.5 * odds[t]
+            while site < probe.size and probe[site] < first + t:
+                favour += table[row[site], columns[e - 1]] - table[row[site], columns[e]]
+                site += 1
+            odds[t] = log_odds[first + t] - 0.5 * odds[t] + favour
             top = max(top, odds[t])
         odds[0] = 0.0
         for t in range(1, odds.size):

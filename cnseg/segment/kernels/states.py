@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from cnseg.core.arrays import Floats, Ints
+from cnseg.core.arrays import Float32Matrix, Floats, Ints
 from cnseg.core.jit import kernel
 
 MAX_NATS = 40.0  # that one probe can hold against a state
@@ -15,17 +15,26 @@ MIN_ODDS = math.exp(-MAX_NATS)
 
 @kernel
 def median_states(
-    values: Floats, precision: Floats, log_odds: Floats, levels: Floats, frequencies: Floats, leave: Floats
+    values: Floats,
+    precision: Floats,
+    levels: Floats,
+    table: Float32Matrix,
+    row: Ints,
+    probe: Ints,
+    log_odds: Floats,
+    frequencies: Floats,
+    leave: Floats,
 ) -> Ints:
     """Return each probe's posterior median state in a hidden Markov chain, in O(n K) time.
 
-    State k sits at `levels[k]`. It is left with chance `leave[k] * exp(log_odds[i])`, at most a half, for another
-    state, chosen in proportion to `frequencies`, which sum to 1 and also give the first state.
+    State k sits at `levels[k]`, and a site at `probe` has the log likelihood `table[row, k]` in it. It is left with
+    chance `leave[k] * exp(log_odds[i])`, at most a half, for another state, chosen in proportion to `frequencies`,
+    which sum to 1 and also give the first state.
     """
     n, count = values.size, levels.size
     forward, fits = np.empty((n, count)), np.empty((n, count))
     belief, moving, spread = np.empty(count), np.empty(count), np.empty(count)
-    odds = np.empty(n)
+    odds, site = np.empty(n), 0
     for k in range(count):
         belief[k], spread[k] = frequencies[k], 1 / (1 - frequencies[k])
     for i in range(n):
@@ -36,8 +45,20 @@ def median_states(
             belief[k], moving[k] = belief[k] - left, left * spread[k]
             pool += moving[k]
         for k in range(count):
-            misfit = 0.5 * precision[i] * (values[i] - levels[k]) ** 2
-            fits[i, k] = math.exp(-misfit) if misfit < MAX_NATS else MIN_ODDS
+            if k and levels[k] == levels[k - 1]:
+                fits[i, k] = fits[i, k - 1]
+            else:
+                misfit = 0.5 * precision[i] * (values[i] - levels[k]) ** 2
+                fits[i, k] = math.exp(-misfit) if misfit < MAX_NATS else MIN_ODDS
+        while site < probe.size and probe[site] == i:
+            top = 0.0
+            for k in range(count):
+                fits[i, k] *= math.exp(table[row[site], k])
+                top = max(top, fits[i, k])
+            for k in range(count):
+                fits[i, k] = max(fits[i, k] / top, MIN_ODDS)
+            site += 1
+        for k in range(count):
             belief[k] = (belief[k] + (pool - moving[k]) * frequencies[k]) * fits[i, k] + 1e-200
             total += belief[k]
         total = 1 / total

@@ -1,0 +1,134 @@
+"""How a site's true alternate-allele fraction shows in read counts, or on an array.
+
+Both kinds give densities relative to that of a fraction drawn uniformly, which is the model of an outlier.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cnseg.core.arrays import Bools, Float32Matrix, Floats, Ints
+from cnseg.core.stats import median, robust_sd
+
+#: Deeper counts are scaled down to this, where overdispersion has long been the larger error.
+MAX_DEPTH = 1500
+#: An array's fractions are rounded to this many steps, and their noise is Student's t with these degrees of freedom.
+BAF_STEPS, BAF_DF = 500, 8
+T_DENSITY = 0.3867  # of that law at 0
+MIN_SPREAD = 0.004
+
+
+def _rising(first: Floats, step: float, count: int) -> Float32Matrix:
+    """Return the log of `first * (first + step) * ...`, a row for each number of factors from 0 to `count`."""
+    logs = np.zeros((count + 1, len(first)))
+    np.cumsum(np.log(first + step * np.arange(count)[:, None]), axis=0, out=logs[1:])
+    return logs.astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Beta-binomial counts. `spread` is the SD beyond the binomial's of a balanced site's fraction.
+
+    `bias` is the odds of reading the alternate allele at such a site, and `error` the rate of false reads of an allele.
+    """
+
+    alt: Ints
+    depth: Ints
+    spread: float = 0.05
+    bias: float = 1.0
+    error: float = 0.005
+
+    @classmethod
+    def of(cls, ref: Floats, alt: Floats) -> "Counts":
+        depth = np.nan_to_num(ref + alt)
+        scale = MAX_DEPTH / np.maximum(depth, MAX_DEPTH)
+        return cls(
+            np.rint(np.where(depth > 0, alt, 0) * scale).astype(np.int64), np.rint(depth * scale).astype(np.int64)
+        )
+
+    @property
+    def baf(self) -> Floats:
+        return self.alt / np.where(self.depth > 0, self.depth, np.nan)
+
+    @property
+    def codes(self) -> Ints:
+        """A number for each site, which is the same for equal data."""
+        return self.depth * (MAX_DEPTH + 1) + self.alt
+
+    @property
+    def variance(self) -> Floats:
+        """Of each site's fraction, if it is balanced."""
+        return 0.25 / self.depth + self.spread**2
+
+    def where(self, rows: Bools | Ints) -> "Counts":
+        return replace(self, alt=self.alt[rows], depth=self.depth[rows])
+
+    def mirrored(self, rows: Bools) -> "Counts":
+        """Return the sites with the two alleles exchanged in some."""
+        return replace(self, alt=np.where(rows, self.depth - self.alt, self.alt))
+
+    def centred(self, heterozygous: Bools) -> "Counts":
+        """Measure the reference bias. Either allele is as often the major one, so imbalance cancels."""
+        baf = self.baf[heterozygous]
+        return replace(self, bias=float(np.exp(np.sum(baf - 0.5) / (np.sum(baf * (1 - baf)) + 25))))
+
+    def density(self, fractions: Floats) -> Float32Matrix:
+        """Return each site's density (rows) at each true fraction (columns)."""
+        chance = self.bias * fractions / (self.bias * fractions + 1 - fractions)
+        chance = self.error + (1 - 2 * self.error) * chance
+        step, most, ref = 4 * self.spread**2, int(self.depth.max(initial=0)), self.depth - self.alt
+        factorial = _rising(np.ones(1), 1, most + 1)
+        logs = _rising(chance, step, most)[self.alt]
+        logs += _rising(1 - chance, step, most)[ref]
+        logs += (factorial[1:] - _rising(np.ones(1), step, most))[self.depth] - factorial[self.alt] - factorial[ref]
+        return np.exp(np.maximum(logs, -30, out=logs), out=logs)
+
+
+@dataclass(frozen=True)
+class Intensities:
+    """An array's B-allele fractions. True fractions of 0, a half and 1 read as `levels`, which undoes compression.
+
+    `spread` is the noise's scale at a half, and `end_spread` at 0 and 1.
+    """
+
+    baf: Floats
+    spread: float = 0.05
+    levels: tuple[float, float, float] = (0.0, 0.5, 1.0)
+    end_spread: float = 0.015
+
+    @property
+    def codes(self) -> Ints:
+        return np.rint(self.baf * BAF_STEPS).astype(np.int64)
+
+    @property
+    def variance(self) -> Floats:
+        return np.full(len(self.baf), self.spread**2)
+
+    def where(self, rows: Bools | Ints) -> "Intensities":
+        return replace(self, baf=self.baf[rows])
+
+    def mirrored(self, rows: Bools) -> "Intensities":
+        return replace(self, baf=np.where(rows, 1 - self.baf, self.baf))
+
+    def centred(self, heterozygous: Bools) -> "Intensities":
+        shift = np.sum(self.baf[heterozygous] - 0.5) / (np.count_nonzero(heterozygous) + 100)
+        return replace(self, levels=(self.levels[0], 0.5 + float(shift), self.levels[2]))
+
+    def anchored(self, homozygous: Bools) -> "Intensities":
+        """Measure where homozygous sites lie, and their noise. Values are often clipped, so only inward ones tell."""
+        low, high = (self.baf[homozygous & side] for side in (self.baf < 0.5, self.baf > 0.5))
+        if min(len(low), len(high)) < 50:
+            return self
+        bottom, top = median(low), median(high)
+        inward = np.append(low[low > bottom] - bottom, top - high[high < top])
+        return replace(self, levels=(bottom, 0.5, top), end_spread=max(robust_sd(inward), MIN_SPREAD))
+
+    def density(self, fractions: Floats) -> Float32Matrix:
+        mean = np.interp(fractions, (0, 0.5, 1), self.levels).astype(np.float32)
+        mixed = 4 * fractions * (1 - fractions)
+        variance = (self.spread**2 * mixed + self.end_spread**2 * (1 - mixed)).astype(np.float32)
+        squares = (self.baf.astype(np.float32)[:, None] - mean) ** 2 / (BAF_DF * variance)
+        return np.exp(-(BAF_DF + 1) / 2 * np.log1p(squares)) * (T_DENSITY / np.sqrt(variance))
+
+
+Emission = Counts | Intensities

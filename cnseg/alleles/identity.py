@@ -1,0 +1,109 @@
+"""Whose DNA a sample holds: a stranger's, not its normal's, or its tumour's in the normal."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cnseg.alleles.emission import Counts, Emission
+from cnseg.core.arrays import Bools, Floats
+
+MIN_SITES, MAX_SITES = 50, 3000
+#: Fractions of foreign DNA that are tried, and rates of false reads.
+FOREIGN, ERRORS = np.append(0, np.geomspace(1 / 256, 1, 49)), np.array([0.0005, 0.002, 0.005])
+#: The chance that a stranger has none, one or two of the allele that a homozygous site lacks, from rare to common.
+STRANGERS = np.array([[0.7, 0.25, 0.05], [0.55, 0.3, 0.15], [0.4, 0.35, 0.25], [0.25, 0.25, 0.5]])
+#: The fraction of sites that no genotype explains, as where reads of a paralogue are mapped.
+OUTLIERS = 0.01
+#: The overdispersion of false and foreign reads.
+HOMOZYGOUS_SPREAD = 0.025
+#: A site this close to a half is plainly heterozygous, and in a region that is near balance.
+MIDDLE = 0.15
+#: A stranger is homozygous at about half of a person's heterozygous sites; the person's tumour, beside balanced
+#: sites, at one or two in a hundred.
+MAX_DISCORDANCE = 0.15
+#: From here on, foreign DNA and tumour in the normal are named.
+NOTABLE_CONTAMINATION, NOTABLE_TUMOUR = 0.02, 0.05
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What a sample's sites say of its identity; NaN where they cannot tell.
+
+    `tumour_in_normal` is the fraction of the normal's DNA that is like the tumour sample's. `x_heterozygosity` is the
+    rate of heterozygous sites on X, outside the pseudoautosomal regions, over that on the autosomes.
+    """
+
+    contamination: float = np.nan
+    swapped_normal: bool = False
+    tumour_in_normal: float = np.nan
+    x_heterozygosity: float = np.nan
+
+    @property
+    def failures(self) -> list[str]:
+        return ["the normal is another person's, so its genotypes were not used"] if self.swapped_normal else []
+
+    @property
+    def warnings(self) -> list[str]:
+        notes = []
+        if self.contamination >= NOTABLE_CONTAMINATION:
+            notes.append(f"about {self.contamination:.0%} of the DNA is another person's")
+        if self.tumour_in_normal >= NOTABLE_TUMOUR:
+            notes.append(f"the normal holds about {self.tumour_in_normal:.0%} of the tumour sample's DNA")
+        return notes
+
+
+@dataclass(frozen=True)
+class Stranger:
+    """The `fraction` of the DNA that is foreign, with the row of STRANGERS and the rate of false reads that fit it."""
+
+    fraction: float = np.nan
+    genotypes: tuple[float, ...] = (1.0, 0.0, 0.0)
+    error: float = Counts.error
+
+
+def flanked(baf: Floats, reach: int) -> Bools:
+    """Flag the sites with a plainly heterozygous one within `reach` sites on each side, and so in no region of LOH."""
+    seen = np.cumsum(np.pad(np.abs(baf - 0.5) < MIDDLE, (reach + 1, reach)))
+    window = seen[reach:] > seen[:-reach]
+    return window[: len(baf)] & window[reach + 1 :]
+
+
+def find_stranger(sites: Counts, alternate: Bools) -> Stranger:
+    """Fit the reads of the missing allele at homozygous sites, by maximum likelihood.
+
+    Those that are homozygous for the `alternate` allele tell most, since a stranger often has the other.
+    """
+    rows = np.flatnonzero(alternate | (np.count_nonzero(alternate) < MIN_SITES))
+    if len(rows) < MIN_SITES:
+        return Stranger()
+    sites = sites.mirrored(alternate).where(rows[:: 1 + len(rows) // MAX_SITES])
+    _, first, repeats = np.unique(sites.codes, return_index=True, return_counts=True)
+    chances = ERRORS[:, None, None] + (1 - 2 * ERRORS[:, None, None]) * FOREIGN[:, None] * np.array([0, 0.5, 1])
+    grid = np.geomspace(ERRORS[0], 1 - ERRORS[0], 96)
+    columns = np.rint(np.interp(np.log(chances), np.log(grid), np.arange(len(grid)))).astype(np.int64)
+    density = replace(sites.where(first), spread=HOMOZYGOUS_SPREAD, error=0.0).density(grid)[:, columns]
+    mixed = density.reshape(-1, 3) @ STRANGERS.T.astype(np.float32) + np.float32(OUTLIERS)
+    fits = repeats.astype(np.float32) @ np.log(mixed).reshape(len(first), -1)
+    error, foreign, row = np.unravel_index(np.argmax(fits), (len(ERRORS), len(FOREIGN), len(STRANGERS)))
+    return Stranger(float(FOREIGN[foreign]), tuple(STRANGERS[row]), float(ERRORS[error]))
+
+
+def is_swapped(baf: Floats) -> bool:
+    """Tell whether a tumour, at its normal's heterozygous sites, is often homozygous between balanced ones."""
+    tested = baf[flanked(baf, 2)]
+    return len(tested) >= MIN_SITES and bool(np.mean(np.abs(tested - 0.5) > 0.4) > MAX_DISCORDANCE)
+
+
+def tumour_in_normal(tumour: Emission, normal: Emission) -> float:
+    """Return how far the normal leans towards the tumour's major allele, over how far the tumour does.
+
+    Only sites whose neighbours are imbalanced count, since a site's own bias also shows in both samples. The estimate
+    is lowered by two standard errors.
+    """
+    own, other = tumour.baf - np.mean(tumour.baf), normal.baf - np.mean(normal.baf)
+    leaning = np.pad(np.abs(own) > MIDDLE, 2)
+    rows = leaning[:-4] & leaning[1:-3] & leaning[3:-1] & leaning[4:]
+    if np.count_nonzero(rows) < MIN_SITES:
+        return np.nan
+    follows = np.sign(own[rows]) * other[rows]
+    return max(float((follows.mean() - 2 * follows.std() / np.sqrt(len(follows))) / np.abs(own[rows]).mean()), 0.0)

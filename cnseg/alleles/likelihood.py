@@ -1,0 +1,80 @@
+"""Each site's likelihood of the minor allele's fraction: a mixture over its genotype and over which allele is minor.
+
+Nothing is folded, since folding moves a balanced segment away from a half.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cnseg.alleles.emission import MIN_SPREAD
+from cnseg.alleles.genotypes import Genotypes, homozygous_density
+from cnseg.alleles.identity import OUTLIERS
+from cnseg.core.alleles import MINOR_FRACTIONS
+from cnseg.core.arrays import Float32Matrix, Floats, Ints
+
+#: The noise is measured on at most this many heterozygous sites, in runs of at most so many.
+MEASURED_SITES, RUN_SITES = 3000, 60
+#: In that fit, at least this fraction of the runs is taken to be balanced. Else noise could pass for faint imbalance.
+BALANCED = 0.15
+
+
+@dataclass(frozen=True)
+class SiteLikelihoods:
+    """Row `row[site]` of `table` is a site's log likelihood at each of MINOR_FRACTIONS. Equal sites share a row."""
+
+    table: Float32Matrix
+    row: Ints
+
+
+def _log_likelihood(sites: Genotypes, rows: Ints, spread: float, fractions: Floats) -> Float32Matrix:
+    data, priors = replace(sites.data.where(rows), spread=spread), sites.priors[sites.group[rows]]
+    foreign = np.nan_to_num(sites.stranger.fraction)
+    minor = (1 - foreign) * fractions + foreign / 2
+    otherwise = (homozygous_density(data, sites.stranger) * priors[:, ::2]).sum(axis=1) + OUTLIERS * priors[:, 1]
+    density = data.density(minor)
+    density += data.density(1 - minor)
+    density *= (priors[:, 1:2] / 2).astype(np.float32)
+    density += otherwise[:, None].astype(np.float32)
+    return np.log(density, out=density)
+
+
+def _marginal(runs: Floats) -> float:
+    """Return the log likelihood of runs whose fractions come from one distribution, which is fitted to them by EM."""
+    top = runs.max(axis=1, keepdims=True)
+    odds, prior = np.exp(runs - top), np.full(runs.shape[1], 1 / runs.shape[1])
+    for _ in range(12):
+        prior *= (1 - BALANCED) * ((1 / (odds @ prior)) @ odds) / len(runs)
+        prior[-1] += BALANCED
+    return float(top.sum() + np.log(odds @ prior).sum() + len(runs) * BALANCED / (1 - BALANCED) * np.log(prior[-1]))
+
+
+def fit_spread(sites: Genotypes, segment: Ints) -> float:
+    """Return the noise's likeliest spread, given the number of the `segment` that each site lies in."""
+    rows = np.flatnonzero(sites.heterozygous)
+    if len(rows) < RUN_SITES:
+        return sites.data.spread
+    rows = rows[np.arange(len(rows)) // RUN_SITES % (1 + len(rows) // MEASURED_SITES) == 0]
+    firsts = np.flatnonzero((np.diff(segment[rows], prepend=-1) != 0) | (np.arange(len(rows)) % RUN_SITES == 0))
+    fits: dict[int, float] = {}
+
+    def fit(step: int) -> float:
+        if step not in fits:
+            logs = _log_likelihood(sites, rows, MIN_SPREAD * 2 ** (step / 3), MINOR_FRACTIONS[::4])
+            fits[step] = _marginal(np.add.reduceat(logs, firsts).astype(np.float64))
+        return fits[step]
+
+    best = 8
+    while 0 < best < 16 and (better := max(best, best - 1, best + 1, key=fit)) != best:
+        best = better
+    below, here, above = map(fit, (best - 1, best, best + 1))
+    vertex = np.clip((above - below) / (2 * max(2 * here - above - below, 1e-9)), -0.5, 0.5)
+    return float(MIN_SPREAD * 2 ** ((best + vertex) / 3))
+
+
+def site_likelihoods(sites: Genotypes) -> SiteLikelihoods:
+    """Tabulate the sites, whose data must have their fitted spread."""
+    _, first, row = np.unique(
+        sites.data.codes * len(sites.priors) + sites.group, return_index=True, return_inverse=True
+    )
+    return SiteLikelihoods(_log_likelihood(sites, first, sites.data.spread, MINOR_FRACTIONS), row)
