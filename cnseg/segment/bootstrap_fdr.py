@@ -8,6 +8,7 @@ import pandas as pd
 
 from cnseg.core.arrays import Bools, Floats, Ints, rounded, significant
 from cnseg.core.genome import chromosome_key, human_key
+from cnseg.core.schemas.base import SAMPLE_SPAN
 from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.core.stats import benjamini_hochberg, generator
 from cnseg.errors import InputError
@@ -105,8 +106,10 @@ def bootstrap_fdr(
     """
     options = options or BootstrapOptions()
     samples, _ = read_inputs(probes, sheet, alleles, normal_alleles)
-    if isinstance(segments, pd.DataFrame) and {"chrom", "start", "end"} <= set(segments):
-        segments = segments.assign(log2=0.0)  # only the bounds matter, so a table may have nothing else
+    if isinstance(segments, pd.DataFrame) and set(SAMPLE_SPAN) <= set(segments):
+        segments = segments[list(SAMPLE_SPAN)].assign(
+            log2=0.0
+        )  # only the bounds matter, so a table may have nothing else
     test = partial(bootstrap_sample, options=options)
     results = list(map_with_segments(test, samples, read_segments(segments), options.threads))
     return Supported(joined(result.segments for result in results), joined(result.breakpoints for result in results))
