@@ -9,7 +9,8 @@ from cnseg.specs.call import CallFiles, CallOptions
 
 def main(files: CallFiles, options: CallOptions) -> QcError | None:
     """Call the segments, and write whichever tables were asked for."""
-    results = call_gains_losses(files.inputs, files.probes or None, files.fit, files.samples, options)
+    alleles = files.alleles or None, files.normal_alleles or None
+    results = call_gains_losses(files.inputs, files.probes or None, files.fit, files.samples, options, *alleles)
     failure = judge(results.samples, options)
     write_table(results.calls, files.output, CALLS)
     write_table(results.samples, files.sample_table, SAMPLES)

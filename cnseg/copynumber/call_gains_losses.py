@@ -14,14 +14,12 @@ from cnseg.copynumber.tables import SampleCalls, tabulate
 from cnseg.core.columns import as_frame, columns_of
 from cnseg.core.sample import SETTINGS, Sample, Sheet
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
-from cnseg.errors import InputError, QcError
-from cnseg.io.probes import read_probes
+from cnseg.errors import InputError, QcError, UsageError
 from cnseg.io.seg import read_segments
-from cnseg.io.sheet import read_sheet
 from cnseg.io.sources import Item, Source, with_build
 from cnseg.io.tables import load
 from cnseg.segment.profile import Profile
-from cnseg.segment.profiles import map_segments, map_with_segments
+from cnseg.segment.profiles import map_segments, map_with_segments, read_inputs
 from cnseg.specs.call import CallOptions
 
 
@@ -112,23 +110,26 @@ def call_gains_losses(
     fit: Source | None = None,
     sheet: Item | None = None,
     options: CallOptions | None = None,
+    alleles: Source | None = None,
+    normal_alleles: Source | None = None,
 ) -> Calls:
     """Call gains and losses in segments from any segmenter, and fit each sample's purity, ploidy and sex.
 
     Each input is a path or a DataFrame. `probes` gives the noise that calls are judged against, `fit` is segment-mdl's
-    sample table, and `sheet` gives samples their role, specimen, sex, purity or ploidy.
+    sample table, and `sheet` gives samples their role, specimen, sex, purity or ploidy. `alleles`, with the probes,
+    give major and minor copies, and `normal_alleles` say which sites are heterozygous.
     """
+    if probes is None and (alleles is not None or normal_alleles is not None):
+        raise UsageError("--alleles need the --probes that were segmented with them.")
     chosen = with_build(options or CallOptions(), probes, fit)
     table, earlier = read_segments(segments, chosen), load(fit, SAMPLES)
     fits: dict[str, Any] = {} if earlier is None else {row["sample"]: row for row in earlier.to_dict("records")}
-    stated = Sheet(None if sheet is None else read_sheet(sheet))
+    inputs, stated = read_inputs(() if probes is None else probes, sheet, alleles, normal_alleles)
 
     def call(sample: str, own: pd.DataFrame, profile: Profile | None = None) -> SampleCalls:
         return call_sample(sample, own, profile, chosen, fits.get(sample), stated)
 
     if probes is not None:
-        return gather(
-            map_with_segments(lambda p, own: call(p.sample, own, p), read_probes(probes), table, chosen.threads)
-        )
+        return gather(map_with_segments(lambda p, own: call(p.sample, own, p), inputs, table, chosen.threads))
     failed = [sample for sample, row in fits.items() if row.get("qc") == "fail"]
     return gather(map_segments(call, table, chosen.threads, also=failed))

@@ -4,7 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cnseg.copynumber.allelic import Allelic
 from cnseg.copynumber.evidence import MIN_ERROR
+from cnseg.copynumber.likelihood import ratio_sd
+from cnseg.copynumber.purity import SURE
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.mixture import Mixture
@@ -20,13 +23,12 @@ CALL_ERRORS, SUBCLONE_ERRORS = 4.0, 5.5
 WHOLE_COPY = 2.5
 #: A segment is subclonal if it misses a whole number by this many copies and by this many SDs.
 MISS_COPIES, MISS_ERRORS = 0.2, 3.0
-#: Clonal segments scatter this much about their level, as a ratio, and STRETCH of their log2, as compression varies.
-SCATTER, STRETCH = 0.01, 0.03
+#: Clonal segments scatter this much about their level, as a ratio.
+SCATTER = 0.01
 #: Penalty for each copy further from the baseline: of two counts that fit a noisy segment, the nearer is likelier.
 FURTHER = 1.2
-#: An amplification or a deep loss must be one in fits that hold this much of the probability.
-SURE = 0.8
-#: It must also be one if the tumour supplied this fraction of the DNA. At 0.4 an inherited duplication would pass.
+#: An amplification or a deep loss must be one in fits that hold SURE of the probability, and also if
+#: the tumour supplied this fraction of the DNA. At 0.4 an inherited duplication would pass.
 GRADING_FRACTION = 0.45
 #: The standard normal quantile of the ranges, and of the evidence against the next milder copy number.
 SDS = 2.0
@@ -66,11 +68,9 @@ def _reference(fit: SampleFit, mixture: Mixture) -> float:
 
 def _copies(fit: SampleFit, mixture: Mixture) -> tuple[Floats, Floats]:
     """Return each segment's copies as if the germline had two, and their SD."""
-    log2 = ((fit.level - fit.fit.neutral) / mixture.compression).clip(-30, 30)
-    error = np.hypot(fit.segments.error / mixture.compression, STRETCH * np.maximum(log2, -3))
-    ratio_sd = np.hypot(np.log(2) * np.maximum(np.exp2(log2), 0.1) * error, SCATTER)
-    per_ratio = mixture.dose(mixture.copies(fit.fit.neutral)) / mixture.purity
-    return mixture.copies(fit.fit.neutral + mixture.compression * log2), ratio_sd * per_ratio * (not fit.stated)
+    ratio = np.exp2(((fit.level - fit.fit.neutral) / mixture.compression).clip(-30, 30))
+    sd = ratio_sd(np.maximum(ratio, 0.1), fit.segments.error / mixture.compression, SCATTER) * (not fit.stated)
+    return mixture.copies(fit.level), sd * mixture.dose(mixture.copies(fit.fit.neutral)) / mixture.purity
 
 
 def _directions(excess: Floats, error: Floats, one_copy: Floats | None, options: CallOptions) -> Ints:
@@ -115,7 +115,7 @@ def _ranges(fit: SampleFit) -> tuple[Floats, Floats]:
     return low.min(0).clip(0), np.floor(high).max(0).clip(0)
 
 
-def _with_purity(fit: SampleFit, options: CallOptions) -> SegmentCalls:
+def _with_purity(fit: SampleFit, states: Allelic, options: CallOptions) -> SegmentCalls:
     """Grade the calls by their copies, or by their log2 where the germline's copies are not known."""
     mixture, reference = fit.mixture, _reference(fit, fit.mixture)
     by_log2 = _without_purity(fit, float(mixture.log2(round(reference))), round(reference), options)
@@ -128,6 +128,10 @@ def _with_purity(fit: SampleFit, options: CallOptions) -> SegmentCalls:
     following = np.where(excess > 0, most + 1, fewest - 1)
     error = fit.segments.error * (not fit.stated)
     direction = _directions(excess, error, mixture.log2(following / scale) - edge, options)
+    # The alleles' state settles what depth alone leaves in doubt, for a change or against one.
+    by_state = np.sign(states.total - states.total.clip(fewest, most))
+    settled = np.where(by_state == 0, states.imbalance >= 0, (states.imbalance == 1) & (by_state == np.sign(excess)))
+    direction = np.where(settled, by_state, direction).astype(np.int64)
 
     copies, sd = (values * fit.germline / 2 for values in _copies(fit, mixture))
     copies = np.maximum(copies, 0)
@@ -139,6 +143,9 @@ def _with_purity(fit: SampleFit, options: CallOptions) -> SegmentCalls:
     copy_number = np.where(known, copy_number, fit.germline) + 0.0
     miss = np.abs(copies - copy_number)
     subclonal = (direction != 0) & ((miss >= np.maximum(MISS_COPIES, MISS_ERRORS * sd)) | (copy_number == unmoved))
+    agreed = by_state == direction
+    copy_number = np.where(agreed, states.total, copy_number)
+    subclonal = np.where(agreed & (not fit.stated), states.cell_fraction < 1, subclonal)
 
     grades = np.array([_extreme(fit, one, options) == direction for one in fit.mixtures])
     extreme = grades[0] & (np.average(grades, 0, [solution.probability for solution in fit.fit.solutions]) >= SURE)
@@ -155,8 +162,8 @@ def _with_purity(fit: SampleFit, options: CallOptions) -> SegmentCalls:
     )
 
 
-def call_segments(fit: SampleFit, options: CallOptions) -> SegmentCalls:
+def call_segments(fit: SampleFit, states: Allelic, options: CallOptions) -> SegmentCalls:
     """Call each segment: from the ploidy, or from the commonest level where there is no purity."""
     if np.isnan(fit.mixture.purity):
         return _without_purity(fit, fit.fit.neutral, 2, options)
-    return _with_purity(fit, options)
+    return _with_purity(fit, states, options)

@@ -86,6 +86,7 @@ def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | No
     markers = np.where(markers >= 1, markers, ASSUMED_MARKERS)
     error, total, whole = ASSUMED_NOISE / np.sqrt(markers), markers.sum(), False
     scale, freedom, variant = error.copy(), np.full(len(table), 1e6), np.zeros(len(table))
+    alleles = None
     if profile is not None and len(profile) and len(table):
         first, last = (profile.locate(table["chrom"], position, genome.key) for position in (start, end))
         if not (seen := last > first).any():
@@ -93,11 +94,12 @@ def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | No
                 f"no segment of sample {profile.sample!r} covers any of its probes. "
                 "Give the probes that were segmented, or leave --probes out."
             )
+        alleles = profile.alleles.summary(first * seen, last * seen) if profile.alleles else None
         first, last, total = first[seen], last[seen], len(profile)
         markers[seen], error[seen] = last - first, profile.depth.errors(first, last)
         scale[seen], freedom[seen] = null_of(profile, first, last)
         if profile.assay.variants:
             variant[seen] = _variants(profile, first, last, genome)
         whole = bool((last - first).sum() >= WHOLE_COVERAGE * total)
-    segments = Segments(genome, tuple(map(genome.key, names)), codes, start, end, size, log2, error)
+    segments = Segments(genome, tuple(map(genome.key, names)), codes, start, end, size, log2, error, alleles)
     return Evidence(segments, names, scale, freedom, total / markers, variant, _in_variable_loci(segments), whole)

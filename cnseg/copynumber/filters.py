@@ -73,6 +73,8 @@ def filter_calls(fit: SampleFit, calls: SegmentCalls, options: CallOptions) -> F
             calls.excess / fit.mixture.compression, scale, evidence.freedom, evidence.places
         )
         e_values, whole_copies = np.minimum(e_values, as_state), as_state <= germline.MAX_EXPECTED_FALSE
+    if (alleles := fit.segments.alleles) is not None:  # a Bayes factor of B comes by chance once in B times at most
+        e_values = e_values * np.exp(-np.fmax(alleles.imbalance, 0))
     q_value = np.full(len(called), np.nan)
     q_value[called] = significant(np.maximum(benjamini_hochberg(e_values[called]), MIN_Q))
     reasons = {

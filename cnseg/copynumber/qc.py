@@ -54,6 +54,8 @@ def verdict(fit: SampleFit, profile: Profile | None, measures: Mapping[str, floa
     doubts += _warnings(fit, profile, measures["altered_share"])
     if not len(fit.level):
         failures, doubts = ["no usable probes" if profile is not None and not len(profile) else "no segments"], []
-    for source in () if profile is None else (profile.assay,):
-        failures, doubts = [*source.failures, *failures], [*source.warnings, *doubts]
+    if profile is not None:
+        failures, doubts = [*profile.assay.failures, *failures], [*profile.assay.warnings, *doubts]
+    if profile and profile.alleles:
+        failures, doubts = [*profile.alleles.checks.failures, *failures], [*profile.alleles.checks.warnings, *doubts]
     return "fail" if failures else "warn" if doubts else "pass", "; ".join(failures + doubts) or None

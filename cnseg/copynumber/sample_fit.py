@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from cnseg.copynumber.evidence import Evidence, weigh_segments
 from cnseg.copynumber.levels import neutral_level
+from cnseg.copynumber.purity import Fit, Solution, fit_purity
 from cnseg.copynumber.sex import Sex, SexEvidence, infer_sex, pseudoautosomal
-from cnseg.copynumber.solutions import Fit, Solution, fit_purity
 from cnseg.core.arrays import Bools, Floats
 from cnseg.core.assay import Assay
 from cnseg.core.genome import SEX_CHROMOSOMES
@@ -123,7 +123,8 @@ def _fit_sex(
     )
     copies = np.arange(0 if np.isnan(mixture.purity) else fit.baseline_copies + 5)
     levels = (mixture.log2(copies) - fit.neutral) / mixture.compression
-    seen = SexEvidence(x, y, levels, fit.baseline_copies, assay.two_copy_reference or stated)
+    heterozygosity = profile.alleles.checks.x_heterozygosity if profile and profile.alleles else np.nan
+    seen = SexEvidence(x, y, levels, fit.baseline_copies, assay.two_copy_reference or stated, heterozygosity)
     return infer_sex(seen, sample.sex or assay.normal_sex, sample.reference_sex, _constitutional(sample)), paired
 
 

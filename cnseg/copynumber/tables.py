@@ -46,7 +46,12 @@ class SampleCalls:
 def _call_columns(
     table: pd.DataFrame, fit: SampleFit, calls: SegmentCalls, filtered: Filtered, allelic: Allelic
 ) -> Columns:
-    segments, count, loh = fit.segments, len(fit.level), allelic.loh
+    segments, count = fit.segments, len(fit.level)
+    of_state = allelic.total == calls.copy_number
+    minor = np.where(of_state, allelic.minor, np.nan)
+    # Depth alone gives the cells with a change if the others are taken to be one whole copy nearer the baseline.
+    moved = np.abs(calls.copies - calls.baseline_copies * fit.germline / 2)
+    cells = np.where((calls.call == 0) | np.isnan(moved), np.nan, np.where(calls.subclonal, moved % 1, 1))
     return {
         "sample": repeated(fit.sample.name, count),
         "chrom": np.array(fit.evidence.names, dtype=object)[segments.chrom],
@@ -61,12 +66,12 @@ def _call_columns(
         "change": rounded(calls.change),
         "filter": filtered.text,
         "q_value": filtered.q_value,
-        "major": allelic.major,
-        "minor": allelic.minor,
+        "major": calls.copy_number - minor,
+        "minor": minor,
         "baf": rounded(allelic.baf, 3),
         "allelic_imbalance": flags(allelic.imbalance == 1, np.isfinite(allelic.imbalance)),
-        "loh": flags(loh == 1, np.isfinite(loh)),
-        "cell_fraction": rounded(allelic.cell_fraction, 2),
+        "loh": flags((minor == 0) & (calls.copy_number > 0), np.isfinite(minor)),
+        "cell_fraction": rounded(np.where(of_state & (not fit.stated), allelic.cell_fraction, cells), 2),
         "copy_number_low": calls.low + 0.0,
         "copy_number_high": calls.high + 0.0,
         "genome": repeated(segments.genome.build, count),
@@ -85,9 +90,14 @@ def _measures(fit: SampleFit, profile: Profile | None, altered: np.ndarray) -> d
         measures["missing_share"] = profile.missing_share
         if len(profile):
             measures.update(noise=profile.depth.sd, waviness=profile.depth.waviness)
+    if profile and profile.alleles:
+        measures["contamination"] = profile.alleles.checks.contamination
     if len(size := fit.segments.size):
         whole = size.sum() + fit.fit.unlisted
         measures.update(altered_share=size[altered].sum() / whole, unlisted_share=fit.fit.unlisted / whole)
+    if fit.constitutional and (alleles := fit.segments.alleles) is not None:
+        autosomal = size * fit.segments.on("autosome")
+        measures["homozygous_share"] = autosomal @ alleles.homozygous / max(autosomal.sum(), 1)
     return {name: round(float(value), 4) for name, value in measures.items()}
 
 
@@ -134,11 +144,12 @@ def _row(fit: SampleFit, profile: Profile | None, calls: SegmentCalls, filtered:
 
 def tabulate(table: pd.DataFrame, fit: SampleFit, profile: Profile | None, options: CallOptions) -> SampleCalls:
     """Call and filter the fitted segments. Only those that pass count for the arms and the scores."""
-    segments, calls = fit.segments, call_segments(fit, options)
-    filtered, allelic = filter_calls(fit, calls, options), allelic_states(table, fit, calls)
+    segments, allelic = fit.segments, allelic_states(table, fit)
+    calls = call_segments(fit, allelic, options)
+    filtered = filter_calls(fit, calls, options)
     columns = _call_columns(table, fit, calls, filtered, allelic)
     unlisted_copies = calls.baseline_copies if fit.fit.unlisted else None
     arms = call_arms(segments, fit.evidence.names, columns, options.arm_share, unlisted_copies)
-    alleles = (np.where(filtered.passed, copies, np.nan) for copies in (allelic.major, allelic.minor))
+    alleles = (np.where(filtered.passed, columns[name], np.nan) for name in ("major", "minor"))
     scores = genome_scores(columns["chrom"], segments.start, segments.end, *alleles, segments.genome)
     return SampleCalls(columns, _row(fit, profile, calls, filtered) | scores, _landscape_columns(fit), arms)

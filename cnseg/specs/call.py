@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from cnseg.specs.alleles import AlleleFiles
 from cnseg.specs.base import Stage, option, reads, writes
 from cnseg.specs.reading import ReadingOptions
 from cnseg.specs.shared import FitOptions, SheetFile, ThreadsOption
 
 
 @dataclass(frozen=True, kw_only=True)
-class CallFiles(SheetFile):
+class CallFiles(AlleleFiles, SheetFile):
     inputs: tuple[Path, ...] = reads("Segments", "A SEG file from any segmenter.", positional=True)
     probes: tuple[Path, ...] = reads(
         "Probe table", "With it, each segment is judged against the measured noise, and the QC is complete.", default=()
