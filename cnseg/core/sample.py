@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from cnseg.specs.shared import FitOptions
+from cnseg.specs.shared import SpecimenOption
 
 #: What may be given for a fit. The sample table records each in a column of its name, and lists them in `given`.
 SETTINGS = ("purity", "ploidy", "compression", "sex", "reference_sex")
@@ -52,10 +52,10 @@ class Sheet:
             files = (Path(row["file"]),) if pd.notna(row.get("file")) else ()
             self.samples[sample.name] = replace(sample, files=sample.files + files)
 
-    def sample(self, name: str, options: FitOptions) -> Sample:
+    def sample(self, name: str, options: SpecimenOption) -> Sample:
         """Return any sample. The options fill in what the sheet leaves open, but a tumour's fit is not a normal's."""
         sample = self.samples.get(name) or Sample(name)
-        settings = {setting: getattr(options, setting) for setting in (*SETTINGS, "specimen")}
+        settings = {setting: getattr(options, setting, None) for setting in (*SETTINGS, "specimen")}
         if sample.role == "normal":
             settings |= {"purity": None, "ploidy": None, "specimen": "germline"}
         if normal := self.samples.get(sample.normal or ""):

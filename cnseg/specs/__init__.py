@@ -11,6 +11,7 @@ from cnseg.specs.report import REPORT
 from cnseg.specs.run import RUN
 from cnseg.specs.segment import BOOTSTRAP_FDR, SEGMENT_LASSO, SEGMENT_MDL
 from cnseg.specs.simulate import SIMULATE
+from cnseg.specs.tumour_fraction import TUMOUR_FRACTION
 
 #: The stages that have a script in tools/, a Galaxy tool and an image tag, in the order of the chain.
 STAGES: tuple[Stage, ...] = (
@@ -20,6 +21,7 @@ STAGES: tuple[Stage, ...] = (
     SEGMENT_LASSO,
     BOOTSTRAP_FDR,
     CALL_GAINS_LOSSES,
+    TUMOUR_FRACTION,
     RECURRENT_REGIONS,
     ANNOTATE_GENES,
     REPORT,

@@ -11,6 +11,7 @@ from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
 from cnseg.specs.recurrent import RecurrentOptions, RecurrentSources
 from cnseg.specs.report import ReportOptions
 from cnseg.specs.segment import BootstrapOptions, LassoOptions, MdlOptions
+from cnseg.specs.tumour_fraction import FractionOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,7 @@ class RunOptions(
     ReportOptions,
     AnnotateOptions,
     RecurrentOptions,
+    FractionOptions,
     CallOptions,
     BootstrapOptions,
     MdlOptions,

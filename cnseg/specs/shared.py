@@ -13,7 +13,7 @@ SEXES = ("XX", "XY")
 class SheetFile:
     samples: Path | None = reads(
         "Sample sheet",
-        "A table with a sample column and any of file, role, normal, sex, purity and ploidy.",
+        "A table with a sample column and any of file, role, normal, alleles, patient, specimen, group, sex, purity and ploidy.",
         default=None,
     )
 
@@ -64,7 +64,7 @@ class ModelOption(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FitOptions(GenomeOption):
+class SpecimenOption(Options):
     specimen: str | None = option(
         None,
         "Kind of specimen",
@@ -72,6 +72,10 @@ class FitOptions(GenomeOption):
         choices=("tumour", "germline", "plasma"),
         aliases={"tumor": "tumour"},
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions(SpecimenOption, GenomeOption):
     purity: float | None = option(
         None, "Known tumour purity", "The share of tumour cells. Leave it out to have it estimated.", low=0.01, high=1
     )

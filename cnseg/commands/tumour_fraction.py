@@ -1,0 +1,19 @@
+"""cnseg tumour-fraction."""
+
+from cnseg.copynumber.tumour_fraction import tumour_fraction
+from cnseg.core.schemas.calls import SAMPLES
+from cnseg.core.schemas.patients import CHANGES
+from cnseg.io.seg import write_segments
+from cnseg.io.tables import write_table
+from cnseg.specs.tumour_fraction import FractionFiles, FractionOptions
+
+
+def main(files: FractionFiles, options: FractionOptions) -> None:
+    found = tumour_fraction(
+        files.inputs, files.sample_table, files.probes or None, options, sheet=files.samples, panel=files.panel
+    )
+    write_table(found.samples, files.output, SAMPLES)
+    if files.changes:
+        write_table(found.changes, files.changes, CHANGES)
+    if files.patient_segments:
+        write_segments(found.segments, files.patient_segments)
