@@ -54,8 +54,8 @@ def test_repeated_positions_are_kept_whatever_the_order_of_rows(given_rows, rand
 
 def test_the_autosomes_alone_set_zero():
     table = pd.concat([profile(noise=0).assign(log2=0.4), profile(1, 2000, 0).assign(chrom="chrX", log2=1.4)])
-    assert normalize(table)["log2"].tolist() == [0] * 1200 + [1] * 2000
-    assert normalize(table, NormalizeOptions(no_centring=True))["log2"].iloc[0] == 0.4
+    assert normalize(table, NormalizeOptions(scale="log2"))["log2"].tolist() == [0] * 1200 + [1] * 2000
+    assert normalize(table, NormalizeOptions(scale="log2", no_centring=True))["log2"].iloc[0] == 0.4
 
 
 def test_a_few_chromosomes_keep_the_inputs_zero():
@@ -105,8 +105,8 @@ def test_gc_waves_go_and_a_gain_of_a_gc_rich_chromosome_stays():
     table = profile(probes=500, noise=0.05)
     gained = table["chrom"] == "chr3"
     gc = 0.4 + 0.05 * np.sin(table.index / 7) + 0.06 * gained
-    track = table.assign(chrom=table["chrom"].str[3:], value=gc)[::-1]
-    probes = normalize(table.assign(log2=table["log2"] + 0.5 * gained + 4 * gc), gc=track)
+    track = table.assign(chrom=table["chrom"].str[3:], value=gc).drop(columns="log2")[::-1]
+    probes = normalize(table.assign(log2=table["log2"] + 0.5 * gained + 4 * (gc - 0.4)), gc=track)
     assert probes["log2"][gained].mean() - probes["log2"][~gained].mean() == pytest.approx(0.5, abs=0.02)
     assert probes["log2"][~gained].std() == pytest.approx(0.05, abs=0.004)
 
@@ -128,7 +128,7 @@ def test_excluded_regions_are_masked():
 
 def test_replicates_are_averaged_by_their_noise():
     quiet, noisy = profile(noise=0.1, seed=1).drop(0), profile(noise=0.2, seed=2)
-    both = pd.concat([quiet.assign(sample="a"), noisy.assign(sample="b", log2=noisy["log2"] + 3)])
+    both = pd.concat([quiet.assign(sample="a"), noisy.assign(sample="b", log2=noisy["log2"] + 0.5)])
     probes = normalize(both, NormalizeOptions(replicates="P"))
     assert (set(probes["sample"]), len(probes)) == ({"P"}, 1200)
     assert probes["log2"].std() == pytest.approx((0.1**-2 + 0.2**-2) ** -0.5, abs=0.004)

@@ -13,6 +13,7 @@ from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.genome import STRIDE, Genome, Kind, chromosome_order
 
 _BUILD_EXCESS, _BUILD_CHROMOSOMES = 1_000_000, 3
+_LOCUS, _MIN_LOCI = 1_000_000, 2000
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,12 @@ class Grid:
     @cached_property
     def width(self) -> Ints:
         return np.maximum(self.end - self.start, 1)
+
+    @cached_property
+    def loci(self) -> Ints:
+        """Each interval's locus, counted from 0: a window of a megabase, or less in a small genome."""
+        size = int(np.clip(sum(int(self.end[rows.stop - 1]) for _, rows in self.spans()) // _MIN_LOCI, 1, _LOCUS))
+        return np.cumsum(np.diff(self.codes * STRIDE + self.start // size, prepend=-1) > 0) - 1
 
     def on(self, *kinds: Kind) -> Bools:
         """Tell which intervals lie on chromosomes of these kinds."""

@@ -21,7 +21,7 @@ _WAVE_WINDOW = 100_000
 _MASKED_SHARE = 0.25
 _REMEMBERED_GRIDS = 2
 #: No genome is richer in GC than this, so a track that is must be something else, such as mappability.
-_MOST_GC = 0.8
+_MAX_GC = 0.8
 
 
 def table_track(table: pd.DataFrame, name: str, genome: Genome) -> Track:
@@ -30,7 +30,7 @@ def table_track(table: pd.DataFrame, name: str, genome: Genome) -> Track:
     values = table["value"].to_numpy(np.float64)[order]
     known = np.flatnonzero(values >= 0)
     grid, values = whole.take(known), values[known]
-    if name == "gc" and median(values) > _MOST_GC:
+    if name == "gc" and median(values) > _MAX_GC:
         raise InputError(f"its values are typically {median(values):g}, which is no GC fraction.", "the gc track")
 
     def means(bins: Grid) -> Floats:
@@ -60,7 +60,7 @@ def remembered(track: Track) -> Track:
 
 @dataclass(frozen=True)
 class Annotation:
-    """`tracks` are by trait, and `sequence_gc` serves where neither they nor the sample's file give GC content.
+    """`tracks` are by covariate, and `sequence_gc` serves where neither they nor the sample's file give GC content.
 
     `gaps` have no trustworthy coverage unless a normal shows it, and `par` has two copies in both sexes.
     """
@@ -72,14 +72,14 @@ class Annotation:
     par: Grid | None = None
 
     def apply(self, bins: Bins) -> Bins:
-        """Return the bins with the tracks' traits and the masks. A ratio file's own traits were already used."""
+        """Return the bins with the tracks' covariates and the masks. A ratio file's own were already used."""
         grid, masked = bins.grid, bins.masked
         strays = _strays(grid)
-        traits = dict(bins.traits) if bins.is_coverage else {}
-        fallback = {"gc": self.sequence_gc} if self.sequence_gc and "gc" not in traits else {}
+        covariates = dict(bins.covariates) if bins.is_coverage else {}
+        fallback = {"gc": self.sequence_gc} if self.sequence_gc and "gc" not in covariates else {}
         for name, track in {**fallback, **self.tracks}.items():
-            traits[name] = track(grid if bins.is_coverage or name != "gc" else grid.widened(_WAVE_WINDOW))
-            if np.isnan(traits[name][~strays]).mean() > 0.5:
+            covariates[name] = track(grid if bins.is_coverage or name != "gc" else grid.widened(_WAVE_WINDOW))
+            if np.isnan(covariates[name][~strays]).mean() > 0.5:
                 cause = f"most bins of {bins.sample} have no {name} value. Check the build and the chromosome names."
                 raise InputError(cause, bins.source)
         if self.excluded is not None:
@@ -87,7 +87,7 @@ class Annotation:
         if bins.is_coverage:
             on_both = grid.on("Y") & within(grid, self.par, _MASKED_SHARE)  # these reads align to X
             masked = masked | strays | on_both
-        return replace(bins, traits=traits, masked=masked)
+        return replace(bins, covariates=covariates, masked=masked)
 
 
 def _strays(grid: Grid) -> Bools:

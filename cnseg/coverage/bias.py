@@ -1,84 +1,127 @@
-"""The trend of log2 with GC content, mappability or bin width.
+"""The bias of a library: curves in covariates such as GC content, plus a mix of the ways in which normals differ.
 
-A curve through all bins would also remove true changes, since chromosomes differ in GC content. So the curves are
-fitted to differences between two bins of one chromosome: a shared copy number cancels, and a pair that spans a
-breakpoint is an outlier.
+A regression on the bins themselves would also remove true changes, since chromosomes differ in GC content, and a
+tumour resembles some normal by chance. So it is fitted, robustly, to contrasts within chromosomes.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cnseg.core.arrays import FloatMatrix, Floats, Ints
-from cnseg.core.stats import robust_sd
+from cnseg.core.arrays import Bools, Float32Matrix, FloatMatrix, Floats, Ints
+from cnseg.core.grid import Grid
+from cnseg.core.stats import median, robust_sd
+from cnseg.coverage.bins import classes
+from cnseg.coverage.contrasts import Contrasts
 
-_LEAST_BINS = 30
+_MIN_BINS = 30
 #: The quantiles at which a curve may bend, for few and for many bins. Bias is steepest in the tails.
 _FEW_KNOTS, _MANY_KNOTS = (0, 0.3, 0.7, 1), (0, 0.005, 0.03, 0.12, 0.3, 0.5, 0.7, 0.88, 0.97, 0.995, 1)
 _MANY_BINS = 500
-_PAIRS_PER_LAG = 10_000
-#: Near pairs rarely span a breakpoint, and far ones see slow waves. The farthest is this share of a chromosome.
-_LONGEST_LAG = 1 / 8
-_ROUNDS = 6
+#: Prior SDs: of a curve's slope over its covariate's whole range, of a bend, and of a normal's coefficient.
+_SLOPE_SD, _BEND_SD, _COMPONENT_SD = 10.0, 3.0, 0.3
+#: No length counts as more contrasts than this. Single bins would otherwise decide, and calls rest on long means.
+_MAX_FREEDOM = 300
+_MAX_MISSING = 0.25
+_ROUNDS = 5
 #: Cauchy's constant for 95% efficiency.
 _OUTLIER_SCALE = 2.385
-_LEAST_NOISE = 1e-3
+_MIN_NOISE = 1e-3
 
 
-def trend(log2: Floats, codes: Ints, traits: Sequence[Floats]) -> Floats:
-    """Return the part of `log2` that the traits explain, up to a constant. An unknown trait counts as its median."""
-    rows = np.flatnonzero(np.isfinite(log2) & np.isfinite(traits).all(axis=0)) if traits else np.arange(0)
-    if len(rows) < _LEAST_BINS:
-        return np.zeros(len(log2))
-    quantiles = _MANY_KNOTS if len(rows) >= _MANY_BINS else _FEW_KNOTS
-    curves = [(trait, np.unique(np.quantile(trait[rows], quantiles, method="nearest"))) for trait in traits]
-    curves = [(trait, knots) for trait, knots in curves if len(knots) > 1]
-    pairs = [(rows[left], rows[right]) for left, right in _pairs(codes[rows]) if len(left)]
-    if not curves or not pairs:
-        return np.zeros(len(log2))
-    left, right = np.concatenate(pairs, axis=1)
-    design = np.hstack([_ramps(trait[right], knots) - _ramps(trait[left], knots) for trait, knots in curves])
-    lags = np.cumsum([len(first) for first, _ in pairs])[:-1]
-    sizes = [len(knots) - 1 for _, knots in curves]
-    slopes = _robust_fit(design, log2[right] - log2[left], lags, _stiffness(sizes))
-    total = np.zeros(len(log2))
-    for (trait, knots), slope in zip(curves, np.split(slopes, np.cumsum(sizes)[:-1]), strict=True):
-        heights = _ramps(knots, knots) @ slope
-        total += np.interp(np.where(np.isnan(trait), np.median(trait[rows]), trait), knots, heights)
-    return total
+class Bias:
+    """The regression for one set of bins. On- and off-target bins have their own coefficients.
+
+    `weight` is a rough inverse variance, 0 in bins to leave out. `components` has a row for each normal.
+    """
+
+    def __init__(
+        self, grid: Grid, off: Bools, weight: Floats, covariates: Sequence[Floats], components: Float32Matrix
+    ) -> None:
+        self._components, self._fits = components, []
+        usable = (weight > 0) & ~grid.on("Y") & np.isfinite(covariates).all(axis=0)  # a woman's Y is all noise
+        for kind in classes(off) if len(covariates) + len(components) else ():
+            if len(rows := np.flatnonzero(kind & usable)) >= _MIN_BINS:
+                fit = _Regression(rows, grid.codes[rows], weight[rows], covariates, components)
+                self._fits.append((kind, fit))
+
+    def of(self, log2: Floats, held_out: int | None = None, normals: int = 0) -> Floats:
+        """Return the part of `log2` that is bias, with a median of 0 in each class.
+
+        The component `held_out` is left out, as is its share in the mean of all `normals`, from which they deviate.
+        """
+        bias, mixing = np.zeros(len(log2)), np.eye(len(self._components))
+        if held_out is not None:
+            mixing[:, held_out] = 1 / (normals - 1)
+            mixing[held_out] = 0
+        for kind, fit in self._fits:
+            slopes, coefficients = fit.solve(log2, mixing)
+            total = fit.curves(slopes, kind)
+            if len(coefficients):  # einsum adds in one order, whatever the number of threads
+                total += np.einsum("i,ij->j", coefficients.astype(np.float32), self._components)[kind]
+            bias[kind] = total - median(total)
+        return bias
 
 
-def _ramps(values: Floats, knots: Floats) -> FloatMatrix:
-    """A broken line is a sum of ramps, one between each two knots. Its slopes are per whole range of the trait."""
-    return (np.clip(values[:, None], knots[:-1], knots[1:]) - knots[:-1]) / np.ptp(knots)
+class _Regression:
+    def __init__(
+        self, rows: Ints, codes: Ints, weight: Floats, covariates: Sequence[Floats], components: Float32Matrix
+    ) -> None:
+        quantiles = np.array(_MANY_KNOTS if len(rows) >= _MANY_BINS else _FEW_KNOTS)
+        ranks = np.round(quantiles * (len(rows) - 1)).astype(np.int64)
+        curves = [(values, np.unique(np.sort(values[rows])[ranks])) for values in covariates]
+        self._curves = [(values, knots) for values, knots in curves if len(knots) > 1]
+        self._rows, self._contrasts = rows, Contrasts(codes, weight)
+        of, size = self._contrasts.of, self._contrasts.edges.shape[1]
+        # A broken line is a sum of ramps, one between each two knots.
+        ramps = [
+            of(np.clip(own, low, high)) / np.ptp(knots)
+            for values, knots in self._curves
+            for own in [values[rows]]
+            for low, high in pairwise(knots)
+        ]
+        self._ramps = np.reshape(ramps, (len(ramps), size))
+        self._components = np.reshape([of(one[rows]) for one in components], (len(components), size))
+        self._prior = _prior([len(knots) - 1 for _, knots in self._curves], len(components))
+
+    def solve(self, log2: Floats, mixing: FloatMatrix) -> tuple[Floats, Floats]:
+        """Return the ramps' slopes and the components' coefficients, by reweighted least squares."""
+        values, contrasts = log2[self._rows], self._contrasts
+        design, fitted = np.vstack([self._ramps, mixing @ self._components]), np.zeros(len(self._prior))
+        seen = np.isfinite(values)
+        if len(design) and np.count_nonzero(seen) >= _MIN_BINS:
+            if not seen.all():
+                values[~seen] = np.interp(np.flatnonzero(~seen), np.flatnonzero(seen), values[seen])
+            steps = np.where(contrasts.share(~seen) <= _MAX_MISSING, contrasts.of(values), np.nan)
+            independent = len(values) / (2 * contrasts.lengths)
+            freedom = 1 / (1 / independent + 1 / _MAX_FREEDOM)
+            freedom *= independent.sum() / freedom.sum()
+            for _ in range(_ROUNDS):
+                residuals, weight = steps - fitted @ design, np.empty(len(steps))
+                for span, total in zip(contrasts.spans, freedom, strict=True):
+                    own = residuals[span]
+                    noise = max(robust_sd(own), _MIN_NOISE)
+                    weight[span] = total / max(len(own), 1) / (noise**2 + (own / _OUTLIER_SCALE) ** 2)
+                root = np.sqrt(np.nan_to_num(weight))
+                scaled = design * root
+                fitted = np.linalg.solve(scaled @ scaled.T + self._prior, scaled @ (root * np.nan_to_num(steps)))
+        return fitted[: len(self._ramps)], fitted[len(self._ramps) :] @ mixing
+
+    def curves(self, slopes: Floats, bins: Bools) -> Floats:
+        """Return the sum of the curves in these bins. An unknown covariate counts as a middling one."""
+        total = np.zeros(np.count_nonzero(bins))
+        for values, knots in self._curves:
+            own, slopes = np.split(slopes, [len(knots) - 1])
+            heights = np.append(0, np.cumsum(own * np.diff(knots))) / np.ptp(knots)
+            total += np.interp(np.nan_to_num(values[bins], nan=knots[len(knots) // 2]), knots, heights)
+        return total
 
 
-def _pairs(codes: Ints) -> list[tuple[Ints, Ints]]:
-    longest = max(1.0, _LONGEST_LAG * float(np.median(np.bincount(codes)[codes])))
-    pairs = []
-    for lag in 4 ** np.arange(int(np.log2(longest) / 2) + 1):
-        left = np.arange(0, len(codes) - lag, len(codes) // _PAIRS_PER_LAG + 1)
-        left = left[codes[left] == codes[left + lag]]
-        pairs.append((left, left + lag))
-    return pairs
-
-
-def _stiffness(sizes: Sequence[int]) -> FloatMatrix:
-    """A weak prior that keeps a line straight and level where few bins speak: slopes within about 10, bends 3."""
+def _prior(sizes: Sequence[int], components: int) -> FloatMatrix:
+    """Return the precision of a weak prior, which keeps a curve straight and level where few bins speak."""
     curve = np.repeat(np.arange(len(sizes)), sizes)
     bends = np.diff(np.eye(len(curve)), axis=0)[curve[1:] == curve[:-1]]
-    return bends.T @ bends / 3**2 + np.eye(len(curve)) / 10**2
-
-
-def _robust_fit(design: FloatMatrix, steps: Floats, lags: Ints, prior: FloatMatrix) -> Floats:
-    """Reweighted least squares, in which each lag has its own noise."""
-    slopes: NDArray[np.floating] = np.zeros(design.shape[1])
-    for _ in range(_ROUNDS):
-        residuals = np.split(steps - design @ slopes, lags)
-        weight = np.concatenate(
-            [1 / (max(robust_sd(part), _LEAST_NOISE) ** 2 + (part / _OUTLIER_SCALE) ** 2) for part in residuals]
-        )
-        weighted = design.T * (weight / (2 * len(residuals)))  # a bin is in two pairs at each lag
-        slopes = np.linalg.solve(weighted @ design + prior, weighted @ steps)
-    return slopes.astype(np.float64)
+    prior = np.eye(len(curve) + components) / _COMPONENT_SD**2
+    prior[: len(curve), : len(curve)] = bends.T @ bends / _BEND_SD**2 + np.eye(len(curve)) / _SLOPE_SD**2
+    return prior

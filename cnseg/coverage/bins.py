@@ -1,7 +1,8 @@
 """One sample's sorted values, as the steps of normalization see them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,20 +16,25 @@ from cnseg.errors import InputError
 
 ON, OFF, ZERO, MASKED = range(len(PROBE_CLASSES))
 COVERAGE_SCALES = ("counts", "depth")
-TRAITS = ("gc", "mappability")
+COVARIATES = ("gc", "mappability")
 #: Turns a depth into a rough number of reads, which only sets weights and what counts as too few.
 READ_LENGTH = 100
 #: A ratio below a thousandth stands for no coverage: other tools write -20 (and then shift it), -29.9 or -1022.
 PLACEHOLDER = 10.0
 #: Far above the highest known amplification: here the reference had no coverage.
 EMPTY_REFERENCE = 15.0
+#: Amplicons share their ends, so a program that marks duplicates takes nearly all their reads for such.
+_MAX_DUPLICATES = 0.8
+#: Targets are short and far apart, or else they cluster: their median step is under this share of the mean one.
+_MAX_TARGET, _CLUSTERED = 5000, 0.25
+_ADDED = ("value", "normal", "duplicates")
 
 
 @dataclass(frozen=True)
 class Bins:
     """`log2` is that of a ratio or of reads per unit of `exposure`: NaN if missing, -inf without coverage.
 
-    Ratios have no `exposure`. `traits` holds whichever of TRAITS are known, NaN in the bins where they are not.
+    Ratios have no `exposure`. `covariates` holds whichever of COVARIATES are known, NaN in the bins where they are not.
     """
 
     sample: str
@@ -39,7 +45,9 @@ class Bins:
     off: Bools
     masked: Bools
     exposure: Floats | None = None
-    traits: dict[str, Floats] = field(default_factory=dict)
+    covariates: dict[str, Floats] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    padded: bool = False
 
     @classmethod
     def from_signal(cls, signal: Signal, genome: Genome) -> "Bins":
@@ -52,19 +60,36 @@ class Bins:
             np.zeros(len(table), np.bool_) if kind is None else np.asarray(kind == name) for name in PROBE_CLASSES[OFF:]
         )
         grid, order = Grid.sort(table, genome, ties=[value, weight, off, zero, masked])
-        traits = {name: table[name].to_numpy(np.float64)[order] for name in TRAITS if name in table}
+        covariates = {name: table[name].to_numpy(np.float64)[order] for name in COVARIATES if name in table}
         log2, exposure = _on_log2_scale(value[order], grid, signal)
         weight = weight[order]
         weighed = np.isfinite(weight) & (weight > 0)
         log2[zero[order]] = -np.inf
         log2[~weighed] = np.nan
-        known = {name: values for name, values in traits.items() if not np.isnan(values).all()}
+        known = {name: values for name, values in covariates.items() if not np.isnan(values).all()}
         weight = np.where(weighed, weight, 0.0)
-        return cls(signal.sample, signal.source, grid, log2, weight, off[order], masked[order], exposure, known)
+        off, masked, warnings = off[order], masked[order], _duplicates(table)
+        return cls(
+            signal.sample, signal.source, grid, log2, weight, off, masked, exposure, known, warnings, signal.padded
+        )
 
     @property
     def is_coverage(self) -> bool:
         return self.exposure is not None
+
+    @cached_property
+    def is_targeted(self) -> bool:
+        """Tell captured targets and amplicons from bins or sites that are spread over the genome."""
+        grid = self.grid
+        steps = np.diff(grid.start)[np.diff(grid.codes) == 0]
+        if self.off.any() or not len(steps):
+            return bool(self.off.any())
+        width = np.median(grid.width)
+        return bool(np.median(steps) < _CLUSTERED * steps.mean() or 1 < width < min(_MAX_TARGET, steps.mean() / 2))
+
+    def is_like(self, other: "Bins") -> bool:
+        """Tell whether two samples have the same kind of values in the same bins."""
+        return self.is_coverage == other.is_coverage and self.grid.equals(other.grid)
 
     @property
     def reads(self) -> Floats:
@@ -75,6 +100,15 @@ class Bins:
 def classes(off: Bools) -> Iterator[Bools]:
     """Yield the on-target bins and the off-target bins, if there are any."""
     return (rows for rows in (~off, off) if rows.any())
+
+
+def _duplicates(table: pd.DataFrame) -> tuple[str, ...]:
+    marked = table["duplicates"].sum() if "duplicates" in table else 0
+    if not marked or (share := marked / (marked + table["value"].sum())) <= _MAX_DUPLICATES:
+        return ()
+    return (
+        f"{share:.0%} of the reads are marked as duplicates and were left out (count amplicons with --keep-duplicates)",
+    )
 
 
 def _on_log2_scale(value: Floats, grid: Grid, signal: Signal) -> tuple[Floats, Floats | None]:
@@ -99,12 +133,13 @@ def _on_log2_scale(value: Floats, grid: Grid, signal: Signal) -> tuple[Floats, F
 
 def added(parts: Sequence[Signal], genome: Genome) -> Signal:
     """Join the counts or depths of one sample: its target and off-target files, or several sequencing runs."""
-    table = pd.concat([part.bins.astype({"chrom": str}) for part in parts], ignore_index=True)
+    tables = [part.bins if part.normal is None else part.bins.assign(normal=part.normal) for part in parts]
+    table = pd.concat([table.astype({"chrom": str}) for table in tables], ignore_index=True)
     if "class" in table:
         table["class"] = table["class"].astype(object).fillna("on")
     grid, order = Grid.sort(table, genome)
     table, firsts = table.iloc[order], grid.firsts()
-    value = np.add.reduceat(table["value"].to_numpy(np.float64), firsts)
+    sums = {name: np.add.reduceat(table[name].to_numpy(np.float64), firsts) for name in table.filter(_ADDED)}
     source = " and ".join(dict.fromkeys(part.source for part in parts))
     measured = np.diff(firsts, append=len(grid))
     places = grid.take(firsts)
@@ -112,5 +147,7 @@ def added(parts: Sequence[Signal], genome: Genome) -> Signal:
     if len({part.scale for part in parts}) > 1 or np.ptp(measured) > 0 or inside.mean() > 0.5:
         cause = f"the files of {parts[0].sample} cannot be added up. Count them in the same way, with the same bins."
         raise InputError(cause, source)
-    bins = table.iloc[firsts].drop(columns="weight", errors="ignore").assign(value=value)
-    return Signal(parts[0].sample, bins, parts[0].scale, source)
+    bins = table.iloc[firsts].drop(columns="weight", errors="ignore").assign(**sums)
+    normal = bins.pop("normal").to_numpy() if "normal" in bins else None
+    alleles = next((part.alleles for part in parts if part.alleles is not None), None)
+    return replace(parts[0], bins=bins, source=source, normal=normal, alleles=alleles)

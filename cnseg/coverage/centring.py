@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cnseg.core.arrays import Bools, Floats
+from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.genome import CENTRING_CHROMOSOMES
 from cnseg.core.grid import Grid
 from cnseg.core.stats import median, robust_sd
@@ -10,7 +10,9 @@ from cnseg.core.stats import median, robust_sd
 #: Off-target bins on each side of a target, whose median is the level there.
 _FLANK = 4
 #: With fewer bins of either class, the step between the classes is less certain than leaving it.
-_LEAST_TO_ALIGN = 20
+_MIN_TO_ALIGN = 20
+#: A locus with less than this share of the probes cannot move their median far.
+_DENSE_SHARE = 0.05
 
 
 def probe_noise(log2: Floats) -> float:
@@ -18,10 +20,36 @@ def probe_noise(log2: Floats) -> float:
     return robust_sd(np.diff(log2[np.isfinite(log2)])) / 2**0.5
 
 
-def autosomal_median(log2: Floats, grid: Grid, among: Bools | bool = True) -> float:
-    """Return the median over the autosomes, or over all chromosomes if there is no autosome."""
+def usual_level(log2: Floats, grid: Grid, among: Bools | bool = True) -> float:
+    """Return the median of the means of the autosomal loci, or of all loci if there is no autosome.
+
+    A gene thus counts once, however densely it is tiled.
+    """
     rows = np.isfinite(log2) & among
-    return median(log2[rows & grid.autosomal if (rows & grid.autosomal).any() else rows])
+    rows = rows & grid.autosomal if (rows & grid.autosomal).any() else rows
+    return _median_of_loci(log2[rows], grid.loci[rows])
+
+
+def _median_of_loci(log2: Floats, loci: Ints) -> float:
+    count = np.bincount(loci)
+    return median(np.bincount(loci, log2)[count > 0] / count[count > 0])
+
+
+def class_levels(log2: Floats, grid: Grid, off: Bools) -> Floats:
+    """Return the usual level of each bin's class."""
+    return np.where(off, usual_level(log2, grid, off) if off.any() else 0, usual_level(log2, grid, ~off))
+
+
+def centred(log2: Floats, grid: Grid, off: Bools) -> Floats:
+    """Return the values with the usual level of each class at 0."""
+    return log2 - class_levels(log2, grid, off)
+
+
+def level_of_ratios(log2: Floats, grid: Grid) -> float:
+    """Return the usual level of ratios. On an even grid it is the plain median, as other programs have it."""
+    rows = np.isfinite(log2) & grid.autosomal
+    is_even = np.bincount(grid.loci[rows]).max() <= _DENSE_SHARE * np.count_nonzero(rows)
+    return median(log2[rows]) if is_even else usual_level(log2, grid)
 
 
 def can_be_centred(log2: Floats, grid: Grid) -> bool:
@@ -37,10 +65,10 @@ def off_target_step(log2: Floats, grid: Grid, off: Bools) -> float:
     """
     usable = np.isfinite(log2) & grid.autosomal
     between, targets = np.flatnonzero(usable & off), np.flatnonzero(usable & ~off)
-    if min(len(between), len(targets)) < _LEAST_TO_ALIGN:
+    if min(len(between), len(targets)) < _MIN_TO_ALIGN:
         return 0.0
     following = np.searchsorted(between, targets)
     is_new = np.diff(following, prepend=-1) > 0
     flanks = np.clip(following[is_new, None] + np.arange(-_FLANK, _FLANK), 0, len(between) - 1)
     level = np.sort(log2[between[flanks]], axis=1)[:, _FLANK - 1 : _FLANK + 1].mean(axis=1)
-    return median(level[np.cumsum(is_new) - 1] - log2[targets])
+    return _median_of_loci(level[np.cumsum(is_new) - 1] - log2[targets], grid.loci[targets])

@@ -1,10 +1,13 @@
 """Bins without coverage: a lone one is a dropout, and a run longer than chance explains is a deep loss."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.grid import Grid
-from cnseg.coverage.bins import classes
+from cnseg.core.stats import median
+from cnseg.coverage.bins import Bins, classes
 
 #: The log2 of a deep loss. Below 1/32 a ratio is noise around nothing, so measured ratios stop here too.
 FLOOR = -5.0
@@ -13,7 +16,28 @@ _FALSE_RUNS = 0.02
 #: A few pairs say little about how dropouts cluster, so their rate is shrunk by this many lone dropouts.
 _PRIOR_DROPOUTS = 10
 #: With fewer reads expected in a whole run, poor capture or bad luck is as likely as a loss.
-_LEAST_MISSING_READS = 30
+_MIN_MISSING_READS = 30
+#: Where a typical bin has fewer reads than this, an empty one is a count like any other.
+_FEW_READS = 10
+#: It counts as this many reads, which leaves the mean log2 of Poisson counts within 0.03 from 1.5 reads a bin up.
+_EMPTY_COUNT = 0.4
+
+
+def with_chance_zeros(bins: Bins) -> Bins:
+    """Give a value to the empty bins of low counts. To leave them out would raise every loss."""
+    log2, empty = bins.log2.copy(), np.isneginf(bins.log2)
+    for rows in classes(bins.off) if empty.any() else ():
+        if bins.exposure is not None and 1 <= (reads := median(bins.reads[rows & ~bins.masked])) < _FEW_READS:
+            zeros, run = _runs(empty, np.flatnonzero(rows), bins.grid)
+            zeros = zeros[np.bincount(run)[run] * reads < _MIN_MISSING_READS]
+            log2[zeros] = np.log2(_EMPTY_COUNT / bins.exposure[zeros])
+    return replace(bins, log2=log2)
+
+
+def _runs(empty: Bools, rows: Ints, grid: Grid) -> tuple[Ints, Ints]:
+    """Return those of `rows` that are empty, and the number of each one's run."""
+    at = np.flatnonzero(empty[rows])
+    return rows[at], np.cumsum((np.diff(at, prepend=-2) > 1) | (np.diff(grid.codes[rows[at]], prepend=-1) > 0)) - 1
 
 
 def deep_losses(log2: Floats, grid: Grid, off: Bools, expected_reads: Floats) -> Bools:
@@ -27,12 +51,10 @@ def deep_losses(log2: Floats, grid: Grid, off: Bools, expected_reads: Floats) ->
     worked = (kind for kind in classes(off) if np.isfinite(log2[kind & ~y]).sum() >= empty[kind & ~y].sum())
     for group in (kind & place for kind in worked for place in (y, ~y)):
         rows = np.flatnonzero(group & ~np.isnan(log2))
-        at = np.flatnonzero(empty[rows])
-        if len(at) > 1:
-            zeros = rows[at]
-            run = np.cumsum((np.diff(at, prepend=-2) > 1) | (np.diff(grid.codes[zeros], prepend=-1) > 0)) - 1
+        zeros, run = _runs(empty, rows, grid)
+        if len(zeros) > 1:
             length, missing = np.bincount(run), np.bincount(run, expected_reads[zeros])
-            lost[zeros] = (_beyond_chance(length, len(rows)) & (missing >= _LEAST_MISSING_READS))[run]
+            lost[zeros] = (_beyond_chance(length, len(rows)) & (missing >= _MIN_MISSING_READS))[run]
     return lost
 
 

@@ -1,94 +1,141 @@
 """One sample's signals and its normals to its probe table."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import rounded
+from cnseg.core.arrays import Floats, rounded
+from cnseg.core.assay import with_assay
 from cnseg.core.genome import Genome, check_coordinates
-from cnseg.core.grid import Grid
+from cnseg.core.grid import Grid, looked_up
 from cnseg.core.schemas.probes import PROBE_CLASSES
-from cnseg.core.signal import Signal
 from cnseg.core.stats import median
-from cnseg.coverage.annotation import Annotation, Track, remembered, table_track
+from cnseg.coverage.annotation import Annotation, remembered, table_track
 from cnseg.coverage.bins import COVERAGE_SCALES, Bins, added
-from cnseg.coverage.panel import Panel, pool
+from cnseg.coverage.centring import probe_noise
+from cnseg.coverage.changes import broad_changes, find_changes, heights, shared_variants, variants
+from cnseg.coverage.dropouts import with_chance_zeros
+from cnseg.coverage.normals import Normal
+from cnseg.coverage.panel import Panel
+from cnseg.coverage.pooling import pool
 from cnseg.coverage.ratios import Ratios, to_ratios
 from cnseg.coverage.replicates import averaged, opposed
+from cnseg.coverage.samples import Measured
 from cnseg.coverage.sequence import genome_gc
 from cnseg.errors import InputError
+from cnseg.io.bed import read_bed
 from cnseg.io.fasta import read_fasta
-from cnseg.specs.normalize import NormalizeOptions
+from cnseg.io.signals import read_track
+from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
 
 _CLASSES = pd.CategoricalDtype(list(PROBE_CLASSES))
-_LEAST_WEIGHT = 1e-4
-#: Below this typical count, the bins of a loss are often empty.
-_FEW_READS = 10
+_MIN_WEIGHT = 1e-4
+#: Below this typical count, the mean log2 of a loss is too high.
+_FEW_READS = 3
 _log = logging.getLogger("cnseg")
 
 
 class Normalizer:
-    """What the samples of one run share. `sample` may be called from several threads."""
+    """What the samples of one run share. `probes` may be called from several threads."""
 
-    def __init__(
-        self,
-        options: NormalizeOptions,
-        tracks: Mapping[str, pd.DataFrame | None],
-        exclude: pd.DataFrame | None = None,
-        fasta: Path | None = None,
-    ) -> None:
+    def __init__(self, files: NormalizeSources, options: NormalizeOptions) -> None:
         self.options, self.genome = options, Genome.of(options.genome)
-        self.annotation = Annotation(
-            {name: self._track(name, track) for name, track in tracks.items() if track is not None},
-            excluded=None if exclude is None else self._grid(exclude),
-            sequence_gc=remembered(lambda grid: genome_gc(read_fasta(Path(fasta)), grid, str(fasta)))
-            if fasta
-            else None,
-        )
-        if options.genome:
-            self.annotation = replace(
-                self.annotation, gaps=self._grid(self.genome.gaps), par=self._grid(self.genome.par)
+        tracks = {
+            name: table_track(
+                check_coordinates(read_track(track, name), options.genome, f"the {name} track"), name, self.genome
             )
+            for name, track in {"gc": files.gc, "mappability": files.mappability}.items()
+            if track is not None
+        }
+        self.annotation = Annotation(tracks)
+        if fasta := files.fasta:
+            gc = remembered(lambda grid: genome_gc(read_fasta(Path(fasta)), grid, str(fasta)))
+            self.annotation = replace(self.annotation, sequence_gc=gc)
+        if files.exclude:
+            self.annotation = replace(self.annotation, excluded=self._grid(pd.concat(map(read_bed, files.exclude))))
+        if options.genome:
+            gaps, par = self._grid(self.genome.gaps), self._grid(self.genome.par)
+            self.annotation = replace(self.annotation, gaps=gaps, par=par)
 
-    def pool(self, normals: Iterable[Signal], sexes: Mapping[str, str] | None = None) -> Panel:
-        """Pool one or more normals. Their sex is inferred unless `sexes` has their name."""
-        return pool([self._bins(normal) for normal in normals], sexes or {}, self.annotation.par)
+    def pool(self, normals: Iterable[Measured]) -> Panel | None:
+        """Pool the normals, if there are any."""
+        each = ((bins, normal.sample.sex) for normal in normals for bins in self._bins(normal))
+        return pool(each, self.annotation.par)
 
-    def sample(self, name: str, parts: Sequence[Signal], panel: Panel | None) -> pd.DataFrame:
-        """Return one sample's probe table. Several `parts` are replicate arrays, or counts that add up."""
-        ratios = [self._ratios(signal, panel) for signal in self.joined(parts)]
-        for part, other in zip(parts[1:], ratios[1:], strict=False):
+    def probes(self, measured: Measured, panel: Panel | None, matched: Measured | None) -> pd.DataFrame:
+        """Return one sample's probe table. Its `matched` normal is the reference, unless a panel is a better one."""
+        name, parts = measured.sample.name, list(self._bins(measured))
+        if matched and panel and panel.size > 1:
+            normal = next(self._bins(matched))
+            ratios = [self._beside(bins, panel, normal) for bins in parts]
+            sex = Normal.of(normal, matched.sample.sex, self.annotation.par).sex
+        else:
+            panel = self.pool([matched]) if matched else panel
+            ratios, sex = [self._ratios(bins, panel) for bins in parts], panel.sex if matched and panel else None
+        for bins, other in zip(parts[1:], ratios[1:], strict=True):
             if opposed(ratios[0], other):
                 cause = f"the gains of one replicate of {name} are another's losses. After a dye swap, change its sign."
-                raise InputError(cause, part.source)
-        return _probe_table(name, averaged(ratios) if len(ratios) > 1 else ratios[0])
-
-    def joined(self, parts: Sequence[Signal]) -> Sequence[Signal]:
-        """Add up one sample's counts or depths. Ratios stay apart until each is normalized."""
-        if len(parts) > 1 and any(part.scale in COVERAGE_SCALES for part in parts):
-            return [added(parts, self.genome)]
-        return parts
+                raise InputError(cause, bins.source)
+        final = averaged(ratios) if len(ratios) > 1 else ratios[0]
+        seen = shared_variants((*final.assay.variants, *(panel.variants if panel else ())), final.log2, final.grid)
+        warnings, failures = _faults(parts[0], panel)
+        assay = replace(final.assay, normal_sex=sex, variants=seen, failures=failures)
+        assay = replace(assay, warnings=tuple(dict.fromkeys((*assay.warnings, *warnings))))
+        for text in (*assay.failures, *assay.warnings):
+            _log.warning("%s: %s", name, text)
+        table = with_assay(_probe_table(name, final), assay)
+        table.attrs |= {"genome": self.options.genome} if self.options.genome else {}
+        return table
 
     def _grid(self, table: pd.DataFrame) -> Grid:
         return Grid.sort(table, self.genome)[0]
 
-    def _track(self, name: str, track: pd.DataFrame) -> Track:
-        return table_track(check_coordinates(track, self.options.genome, f"the {name} track"), name, self.genome)
+    def _bins(self, measured: Measured) -> Iterator[Bins]:
+        """Add up a sample's counts or depths. Replicate ratios stay apart until each is normalized."""
+        parts = measured.parts
+        if len(parts) > 1 and any(part.scale in COVERAGE_SCALES for part in parts):
+            parts = [added(parts, self.genome)]
+        for part in parts:
+            table = check_coordinates(part.bins, self.options.genome, part.source)
+            bins = Bins.from_signal(replace(part, sample=measured.sample.name, bins=table), self.genome)
+            bins = self.annotation.apply(bins)
+            yield with_chance_zeros(bins) if part.scale == "counts" else bins
 
-    def _bins(self, signal: Signal) -> Bins:
-        checked = replace(signal, bins=check_coordinates(signal.bins, self.options.genome, signal.source))
-        return self.annotation.apply(Bins.from_signal(checked, self.genome))
-
-    def _ratios(self, signal: Signal, panel: Panel | None) -> Ratios:
+    def _ratios(self, bins: Bins, panel: Panel | None, matched: Floats | None = None) -> Ratios:
         options = self.options
-        bins, centre = self._bins(signal), not options.no_centring
-        if bins.is_coverage and (reads := median(bins.reads[~bins.off])) < _FEW_READS:
-            _log.warning("%s has about %d reads a bin, too few to measure losses; use larger bins", bins.sample, reads)
-        return to_ratios(bins, panel, self.annotation.gaps, options.min_mappability, centre)
+        return to_ratios(bins, panel, self.annotation.gaps, options.min_mappability, not options.no_centring, matched)
+
+    def _beside(self, bins: Bins, panel: Panel, normal: Bins) -> Ratios:
+        """Use a matched normal with a panel: its own changes are listed, and the rest of it is one more component."""
+        own = self._ratios(normal, panel)
+        log2 = np.where(own.grid.autosomal, own.log2, np.nan)
+        variance = probe_noise(log2 * np.sqrt(own.weight)) ** 2 / np.maximum(own.weight, _MIN_WEIGHT)
+        changes = find_changes(log2, np.maximum(variance, _MIN_WEIGHT), own.grid.codes)
+        rest = np.nan_to_num(looked_up(log2 - heights(changes, len(log2)), own.grid.find(bins.grid)))
+        ratios = self._ratios(bins, panel, rest)
+        inherited = tuple(one._replace(matched=True) for one in variants([changes], own.grid))
+        faults = [*normal.warnings, *filter(None, [broad_changes(changes, own.grid)])]
+        warnings = (*ratios.assay.warnings, *(f"in the normal {normal.sample}, {fault}" for fault in faults))
+        return replace(ratios, assay=replace(ratios.assay, variants=inherited, warnings=warnings))
+
+
+def _faults(bins: Bins, panel: Panel | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the warnings and the failures that follow from what a sample's coverage was given."""
+    warnings, failures = [], []
+    if bins.is_coverage and (reads := median(bins.reads[~bins.off & ~bins.masked])) < _FEW_READS:
+        warnings.append(f"about {reads:.0f} reads a bin are too few to measure losses (use larger bins)")
+    if bins.is_coverage and not panel:
+        if bins.is_targeted:
+            failures.append(
+                "without a normal, the targets' unequal capture passes for copy number (give --normal or --panel)"
+            )
+        elif "gc" not in bins.covariates:
+            warnings.append("without a normal or GC content, bias stays in the ratios (give --normal, --gc or --fasta)")
+    return tuple(warnings), tuple(failures)
 
 
 def _probe_table(name: str, ratios: Ratios) -> pd.DataFrame:
@@ -96,7 +143,7 @@ def _probe_table(name: str, ratios: Ratios) -> pd.DataFrame:
         "sample": pd.Categorical.from_codes(np.zeros(len(ratios.grid), np.int8), pd.Index([name]), validate=False),
         **ratios.grid.table(),
         "log2": rounded(ratios.log2),
-        "weight": rounded(np.where(ratios.weight > 0, np.maximum(ratios.weight, _LEAST_WEIGHT), 0)),
+        "weight": rounded(np.where(ratios.weight > 0, np.maximum(ratios.weight, _MIN_WEIGHT), 0)),
         "class": pd.Categorical.from_codes(ratios.kind, dtype=_CLASSES, validate=False),
     }
     return pd.DataFrame(columns, copy=False)

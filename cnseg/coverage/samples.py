@@ -5,33 +5,26 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from cnseg.core.sample import Sample, Sheet
 from cnseg.core.signal import Signal
-from cnseg.coverage.bins import TRAITS
 from cnseg.errors import InputError, UsageError
+from cnseg.io.bed import read_bed
 from cnseg.io.names import Roll, fallback_names, name_of_file
 from cnseg.io.sheet import read_sheet
-from cnseg.io.signals import read_signals, signals_from_frame
+from cnseg.io.signals import read_signals
+from cnseg.io.sources import Item, origin
 from cnseg.io.text import READS_MAGIC, first_bytes
-from cnseg.specs.normalize import NormalizeOptions
+from cnseg.specs.count_reads import CountOptions, CountSources
+from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
 
-File = str | PathLike[str]
-Data = File | pd.DataFrame | Iterable[File | pd.DataFrame | Signal]
-#: Returns the counts of a BAM or CRAM file, given its name if it has none, and whether that name wins.
-CountFile = Callable[[Path, str, bool], Signal]
-#: Makes the counter for all the BAM and CRAM files of a run.
-MakeCounter = Callable[[list[Path]], CountFile]
-
-_PLACE = ["chrom", "start", "end"]
-#: The name of a table's value column, and the scale that it implies.
-_VALUE_COLUMNS = {"log2": "log2", "count": "counts", "depth": "depth"}
+Input = Path | pd.DataFrame | Signal
+#: Is shown the counts of each BAM or CRAM file.
+Counted = Callable[[pd.DataFrame], None]
 
 
 class Measured(NamedTuple):
@@ -40,34 +33,40 @@ class Measured(NamedTuple):
     sample: Sample
     parts: list[Signal]
 
+    @property
+    def alleles(self) -> pd.DataFrame | None:
+        tables = (part.alleles.assign(sample=self.sample.name) for part in self.parts if part.alleles is not None)
+        return next(tables, None)
+
 
 class SampleReader:
     """Reads the inputs or the normals, as often as asked. Reads are counted only once."""
 
     def __init__(
         self,
-        data: Data | None,
-        normals: Data | None,
-        sheet: File | pd.DataFrame | None,
+        inputs: Sequence[Item | Signal],
+        files: NormalizeSources,
         options: NormalizeOptions,
-        make_counter: MakeCounter | None,
+        counted: Counted | None,
     ) -> None:
         self.options, self._unnamed = options, replace(options, sample=())
-        self.sheet_file = Path(sheet) if isinstance(sheet, str | PathLike) else None
-        self._table = read_sheet(Path(sheet)) if isinstance(sheet, str | PathLike) else sheet
-        self.sheet = Sheet(self._table).samples
+        self.sheet_file = None if files.samples is None else origin(files.samples)
+        self.sheet_table = None if files.samples is None else read_sheet(files.samples)
+        self.sheet = Sheet(self.sheet_table).samples
         self._listed = [(file, name) for name, sample in self.sheet.items() for file in sample.files]
-        self._inputs, self._normals = _items(data, options) or self._sheet_files(), _items(normals, self._unnamed)
+        self._inputs, self._normals = _inputs(inputs) or self._sheet_files(), _inputs(files.normal)
         self._matched = {sample.normal for sample in self.sheet.values() if sample.normal}
         folder = self.sheet_file.parent if self.sheet_file else Path()
         cells = sorted(self._matched - set(self.sheet))
         self._matched_files = {cell: folder / cell for cell in cells if (folder / cell).is_file()}
-        every = (*self._inputs, *self._normals, *self._matched_files.values())
-        paths = dict.fromkeys(item for item in every if isinstance(item, Path))
-        self._aligned = [path for path in paths if make_counter and first_bytes(path).startswith(READS_MAGIC)]
-        if make_counter and self._aligned:
-            count = make_counter(self._aligned)
-            self._count: CountFile = cache(count) if self._matched or self.lists_normals else count  # read twice
+        self._aligned: list[Path] = []
+        if isinstance(files, CountSources) and isinstance(options, CountOptions):
+            every = (*self._inputs, *self._normals, *self._matched_files.values())
+            paths = dict.fromkeys(item for item in every if isinstance(item, Path))
+            self._aligned = [path for path in paths if first_bytes(path).startswith(READS_MAGIC)]
+            if self._aligned:
+                count = _counter(self._aligned, files, options, counted)
+                self._count = cache(count) if self._matched or self.lists_normals else count  # they are read twice
 
     @property
     def lists_normals(self) -> bool:
@@ -95,7 +94,7 @@ class SampleReader:
     def measured(self, name: str, parts: list[Signal]) -> Measured:
         return Measured(self.sheet.get(name) or Sample(name), parts)
 
-    def _sheet_files(self) -> list[Path | Signal]:
+    def _sheet_files(self) -> list[Input]:
         if not self._listed:
             raise UsageError("no input. Give a file, or a sample sheet with a file column.")
         for file, sample in self._listed:
@@ -103,22 +102,22 @@ class SampleReader:
                 raise InputError(f"the file of {sample!r}, {file}, does not exist.", self.sheet_file)
         return list(dict.fromkeys(file for file, _ in self._listed))
 
-    def _signals(self, items: Sequence[Path | Signal], options: NormalizeOptions) -> Iterator[Signal]:
-        yield from (item for item in items if isinstance(item, Signal))
-        paths = [item for item in items if isinstance(item, Path)]
+    def _signals(self, inputs: Sequence[Input], options: NormalizeOptions) -> Iterator[Signal]:
+        yield from (item for item in inputs if isinstance(item, Signal))
+        items = [item for item in inputs if not isinstance(item, Signal)]
         listed = {file.resolve(): sample for file, sample in self._listed}
-        named = zip(paths, fallback_names(paths, options.sample) if paths else (), strict=True)
-        for aligned, group in groupby(named, key=lambda file: file[0] in self._aligned):
+        named = zip(items, fallback_names(items, options.sample) if items else (), strict=True)
+        for aligned, group in groupby(named, key=lambda file: isinstance(file[0], Path) and file[0] in self._aligned):
             files = list(group)
             if aligned:
-                for path, name in files:
-                    own = listed.get(path.resolve())
-                    yield self._count(path, own or name, options.rename or own is not None)
+                for item, name in files:
+                    own = listed.get(origin(item).resolve())
+                    yield self._count(origin(item), own or name, options.rename or own is not None)
             else:
                 names = tuple(name for _, name in files) if options.sample else ()
-                yield from read_signals([path for path, _ in files], replace(options, sample=names), self._table)
+                yield from read_signals([item for item, _ in files], replace(options, sample=names), self.sheet_table)
 
-    def _samples(self, items: Sequence[Path | Signal], options: NormalizeOptions) -> Iterator[Measured]:
+    def _samples(self, items: Sequence[Input], options: NormalizeOptions) -> Iterator[Measured]:
         """Gather each sample's parts. Where paths mean nothing, a `file` cell stands for the profile of that name."""
         awaited = Counter(sample for _, sample in self._listed)
         owners = {(name_of_file(file), sample) for file, sample in self._listed}
@@ -140,26 +139,25 @@ class SampleReader:
         yield from (self.measured(name, parts) for name, parts in held.items())
 
 
-def _items(data: Data | None, options: NormalizeOptions) -> list[Path | Signal]:
-    """Return the files, which are read when needed, and the samples of the tables."""
-    items: list[Path | Signal] = []
-    for item in [data] if isinstance(data, str | PathLike | pd.DataFrame) else data or ():
-        if not isinstance(item, pd.DataFrame):
-            items.append(item if isinstance(item, Signal) else Path(item))
-        elif all(name in item for name in _PLACE) and any(name in item for name in _VALUE_COLUMNS):
-            items += long_signals(item, "the table", options.scale)
-        else:
-            items += signals_from_frame(item, options)
-    return items
+def _inputs(given: Iterable[Item | Signal]) -> list[Input]:
+    return [item if isinstance(item, pd.DataFrame | Signal) else Path(item) for item in given]
 
 
-def long_signals(table: pd.DataFrame, source: str, scale: str | None = None) -> list[Signal]:
-    """Return the samples of a table with a `log2`, `count` or `depth` column, such as `count_reads` gives."""
-    column = next(name for name in _VALUE_COLUMNS if name in table)
-    if table[_PLACE].isna().any(axis=None) or not ((table["start"] >= 0) & (table["end"] > table["start"])).all():
-        raise InputError("every row needs a chromosome, a start of 0 or more, and an end after the start.", source)
-    if not pd.api.types.is_numeric_dtype(table[column]):
-        raise InputError(f"the {column} column must hold numbers.", source)
-    bins = table.filter([*_PLACE, "weight", "class", *TRAITS]).assign(value=table[column])
-    samples = bins.groupby(table.get("sample", np.full(len(table), "sample")), sort=False)
-    return [Signal(str(name), rows, scale or _VALUE_COLUMNS[column], source) for name, rows in samples]
+def _counter(
+    paths: list[Path], files: CountSources, options: CountOptions, counted: Counted | None
+) -> Callable[[Path, str, bool], Signal]:
+    """Return a function that counts a file, given its name if it has none, and whether that name wins."""
+    from cnseg.coverage.count_reads import Counter, sample_name
+
+    if len(files.index) not in (0, len(paths)):
+        raise UsageError(f"--index is given {len(files.index)} times for {len(paths)} files. Give one for each.")
+    index = dict(zip(paths, files.index, strict=False))
+    counter = Counter(options, None if files.targets is None else read_bed(files.targets), files.fasta)
+
+    def count(path: Path, fallback: str, rename: bool) -> Signal:
+        table = counter.count(path, sample_name(path, fallback, rename), index.get(path))
+        if counted:
+            counted(table)
+        return replace(next(read_signals(table)), source=str(path))
+
+    return count

@@ -9,9 +9,9 @@ from cnseg.core.grid import Grid
 from cnseg.errors import InputError
 
 #: Unknown bases take no reads, so a bin with more than this share of them would pass for a loss.
-_MOST_UNKNOWN = 0.05
+_MAX_UNKNOWN = 0.05
 #: The share of the bins that may lie on sequences which the file lacks, as a human build's alternative contigs do.
-_MOST_ABSENT = 0.1
+_MAX_ABSENT = 0.1
 _CHUNK = 1 << 22
 _IS_STRONG, _IS_KNOWN = (bytes(code in letters for code in range(256)) for letters in (b"GCgc", b"ACGTacgt"))
 
@@ -33,7 +33,7 @@ def genome_gc(
         if (last := grid.start[rows].max()) >= len(bases):
             raise InputError(f"{name} has {len(bases):,} bases, yet a bin starts at {last + 1:,}. {advice}", source)
         gc[rows] = _gc(bases, grid.start[rows], grid.end[rows])
-    if grid.width[absent := grid.named(*spans)].sum() > _MOST_ABSENT * grid.width.sum():
+    if grid.width[absent := grid.named(*spans)].sum() > _MAX_ABSENT * grid.width.sum():
         raise InputError(f"no sequence is named {grid.names[grid.codes[absent][0]]}. {advice}", source)
     return rounded(gc)
 
@@ -52,4 +52,4 @@ def _gc(bases: str, start: Ints, end: Ints) -> Floats:
     strong, known = (
         before[:, np.searchsorted(edges, np.minimum(end, len(bases)))] - before[:, np.searchsorted(edges, start)]
     )
-    return strong / np.where(known >= (1 - _MOST_UNKNOWN) * (end - start), known, np.nan)
+    return strong / np.where(known >= (1 - _MAX_UNKNOWN) * (end - start), known, np.nan)

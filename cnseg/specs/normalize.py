@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from cnseg.specs.alleles import AlleleFiles, AlleleOptions
 from cnseg.specs.base import Stage, option, reads, writes
 from cnseg.specs.count_reads import ReadSources
 from cnseg.specs.reading import ReadingOptions
@@ -10,11 +11,15 @@ from cnseg.specs.shared import SheetFile, ThreadsOption
 
 
 @dataclass(frozen=True, kw_only=True)
-class NormalizeSources(SheetFile, ReadSources):
+class NormalizeSources(AlleleFiles, SheetFile, ReadSources):
     normal: tuple[Path, ...] = reads(
         "Normal sample", "A matched normal with the same bins, or several, which are pooled into a panel.", default=()
     )
-    panel: Path | None = reads("Saved panel of normals", "One that an earlier run of normalize saved.", default=None)
+    panel: Path | None = reads(
+        "Saved panel of normals",
+        "One that normalize saved, or CNVkit's reference.cnn. A matched normal may be given too.",
+        default=None,
+    )
     gc: Path | None = reads(
         "GC content track", "WIG or bedGraph. It corrects the GC bias of counts and the waves of arrays.", default=None
     )
@@ -36,10 +41,13 @@ class NormalizeFiles(NormalizeSources):
     )
     output: Path = writes("Probe table")
     save_panel: Path | None = writes("Panel of normals", "The pooled normals, to use again.", default=None)
+    allele_table: Path | None = writes(
+        "Allele table", "The alleles that came with the inputs or beside them, for the later stages.", default=None
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class NormalizeOptions(ThreadsOption, ReadingOptions):
+class NormalizeOptions(ThreadsOption, AlleleOptions, ReadingOptions):
     replicates: str | None = option(
         None,
         "Combine replicates under this name",

@@ -1,0 +1,51 @@
+"""Differences between the means of two adjacent windows of one chromosome (Haar contrasts).
+
+A copy number that both windows share cancels, so contrasts show bias and noise, and a breakpoint is an outlier.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnseg.core.arrays import Floats, Ints
+
+_MAX_PER_LENGTH = 3000
+#: The longest window, as a share of a typical chromosome. Longer ones would mostly span breakpoints.
+_LONGEST = 1 / 8
+
+
+class Contrasts:
+    """Windows of 1, 2, 4... bins, scaled so that independent bins of variance 1 / `weight` give variance 1.
+
+    `codes` are the chromosomes of at least one bin, in order. `spans` hold the contrasts of each of `lengths`.
+    """
+
+    def __init__(self, codes: Ints, weight: Floats) -> None:
+        longest = max(1.0, _LONGEST * float(np.median(np.bincount(codes)[codes])))
+        self.lengths = 2 ** np.arange(int(np.log2(longest)) + 1)
+        firsts = []
+        for length in self.lengths.tolist():
+            first = np.arange(0, len(codes) - 2 * length + 1, max(length // 2, len(codes) // _MAX_PER_LENGTH + 1))
+            firsts.append(first[codes[first] == codes[first + 2 * length - 1]])
+        sizes = [len(first) for first in firsts]
+        self.spans = [slice(*span) for span in pairwise(np.cumsum([0, *sizes]).tolist())]
+        self.edges = np.concatenate(firsts) + np.arange(3)[:, None] * np.repeat(self.lengths, sizes)
+        self._weight = weight
+        self._totals = self.sums(np.ones(len(codes)))
+        self._scale = (1 / self._totals).sum(axis=0) ** -0.5
+
+    def sums(self, values: NDArray[np.floating] | NDArray[np.bool_]) -> Floats:
+        """Return the weighted sums of the left windows and of the right ones, as two rows."""
+        running = np.zeros(len(values) + 1)
+        np.cumsum(values * self._weight, out=running[1:])
+        return np.diff(running[self.edges], axis=0)
+
+    def of(self, values: NDArray[np.floating]) -> Floats:
+        """Return the contrasts of finite values."""
+        left, right = self.sums(values) / self._totals
+        return (right - left) * self._scale
+
+    def share(self, flags: NDArray[np.bool_]) -> Floats:
+        """Return the share of the weight that is flagged, in whichever window of each contrast has more."""
+        return (self.sums(flags) / self._totals).max(axis=0)

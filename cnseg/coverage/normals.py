@@ -1,0 +1,65 @@
+"""One normal as a reference: centred, with two copies of X and Y."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnseg.core.arrays import Floats
+from cnseg.core.grid import Grid
+from cnseg.core.stats import median
+from cnseg.coverage.annotation import within
+from cnseg.coverage.bins import Bins
+from cnseg.coverage.centring import centred
+from cnseg.errors import InputError
+
+#: One copy lies at -1 and two at 0. Capture efficiency moves a few X targets, so Y tips the balance.
+_MALE_X_WITH_Y, _MALE_X_WITHOUT_Y, _PRESENT_Y = -0.25, -0.6, -2.5
+
+
+@dataclass(frozen=True)
+class Normal:
+    """`log2` is NaN on a Y that is absent. `reads` are those of a typical on-target and off-target bin."""
+
+    name: str
+    log2: NDArray[np.float32]
+    reads: tuple[float, float]
+    sex: str | None
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, bins: Bins, sex: str | None, par: Grid | None) -> "Normal":
+        """The sex is inferred unless it is given."""
+        grid, log2 = bins.grid, np.where(bins.masked, np.nan, bins.log2)
+        if not np.isfinite(log2).any():
+            raise InputError(f"the normal {bins.sample} has no usable bin. Leave it out.", bins.source)
+        log2, usable, reads = centred(log2, grid, bins.off), np.isfinite(log2), bins.reads
+        x, y = grid.on("X") & ~within(grid, par, 0.5), grid.on("Y")
+        normal = cls(
+            bins.sample,
+            np.empty(0, np.float32),
+            (median(reads[usable & ~bins.off]), median(reads[usable & bins.off])),
+            sex,
+            tuple(f"in the normal {bins.sample}, {warning}" for warning in bins.warnings),
+        )
+        if grid.autosomal.any():
+            present = has_y(log2[y])
+            if not bins.is_coverage:  # ratios are to a reference of unknown sex, which the sample shares
+                log2[x] -= median(log2[x])
+                log2[y] -= median(log2[y])
+            elif (sex := sex or _sex(log2[x], log2[y])) == "XY":
+                log2[x | y] += 1
+            log2[y & (sex == "XX" or not present)] = np.nan
+        return replace(normal, log2=log2.astype(np.float32), sex=sex)
+
+
+def has_y(y: Floats) -> bool:
+    """Tell from its centred log2 whether Y is there. Much of it maps badly, so its best quarter decides."""
+    seen = y[~np.isnan(y)]
+    return bool(len(seen)) and bool(np.mean(seen > _PRESENT_Y) > 0.25)
+
+
+def _sex(x: Floats, y: Floats) -> str | None:
+    if np.isfinite(x).any():
+        return "XY" if median(x) < (_MALE_X_WITH_Y if has_y(y) else _MALE_X_WITHOUT_Y) else "XX"
+    return None if np.isnan(y).all() else "XY" if has_y(y) else "XX"

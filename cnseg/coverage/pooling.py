@@ -1,0 +1,215 @@
+"""Learning a panel of normals. Each normal is corrected by the others, as a sample will be by all of them.
+
+A first pass finds the normals' own changes, and those normals that do not belong. A second, without either, measures
+each bin's dispersion and the null.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cnseg.core.arrays import Bools, Float32Matrix, Floats, rounded, significant
+from cnseg.core.grid import Grid, looked_up
+from cnseg.core.stats import median
+from cnseg.coverage.bins import Bins
+from cnseg.coverage.centring import centred
+from cnseg.coverage.changes import Change, broad_changes, find_changes, heights, variants
+from cnseg.coverage.normals import Normal
+from cnseg.coverage.null import fit_null
+from cnseg.coverage.panel import MAJORITY, MAX_SPREAD, MIN_LEVEL, Panel, rows_of
+from cnseg.coverage.variance import Noise, bin_variance
+
+#: More normals than this add to the level, the dispersion and the variants, so that time and memory stay linear.
+MAX_COMPONENTS = 64
+#: A bin is bad if the normals have fewer reads there than this, and under a quarter of their usual number.
+_MIN_READS = 5
+#: What depth predicts of a bin's variance counts as this many normals. Held-out normals of a capture assay favour it.
+_PRIOR_NORMALS = 10
+#: A change in one normal shows in the others, reversed and at most half as large.
+_ECHO = 0.6
+_MIN_CARRIER_SHARE = 0.02
+_log = logging.getLogger("cnseg")
+
+
+def pool(normals: Iterable[tuple[Bins, str | None]], par: Grid | None) -> Panel | None:
+    """Pool normals on the bins of the one that has most. Each comes with its sex, if that was given."""
+    members, first = _gathered(normals, par)
+    if first is None:
+        return None
+    if len(members) == 1:
+        return _mean_of(members, members[0].log2[None], first, np.ones(len(first.grid)))
+    values, dispersion = np.array([one.log2 for one in members]), np.ones(len(first.grid))
+    if len(members) >= MAJORITY:
+        members, values, dispersion = _HeldOut(members, values, first, dispersion).cleaned()
+    return _HeldOut(members, values, first, dispersion).learned()
+
+
+def _mean_of(normals: list[Normal], values: Float32Matrix, like: Bins, dispersion: Floats) -> Panel:
+    """Return the panel whose level is the mean of `values`. Where one is missing, that mean is put in its place."""
+    measured, empty = (sum(test(one.log2) for one in normals) for test in (np.isfinite, np.isneginf))
+    known = np.isfinite(values)
+    level = rounded(np.sum(values, axis=0, where=known, dtype=np.float64) / np.maximum(known.sum(axis=0), 1))
+    np.copyto(values, level, casting="same_kind", where=~known & (len(normals) > 1))
+    good, reads = (measured > empty) & (level > MIN_LEVEL), np.mean([one.reads for one in normals], axis=0)
+    level[~good] = np.nan
+    if like.is_coverage:  # depths may be relative, and then say nothing of the reads
+        expected = _expected_reads(like, level, reads)
+        level[expected < np.minimum(_MIN_READS, reads / 4)[like.off.astype(np.int64)]] = np.nan
+    chosen = _chosen(len(normals)) if len(normals) > 1 else []
+    return Panel(
+        like.grid,
+        level,
+        dispersion,
+        rounded(np.nan_to_num(values[chosen] - level)).astype(np.float32),
+        like.off,
+        {name: rounded(values) for name, values in like.covariates.items()},
+        like.is_coverage,
+        len(normals),
+        warnings=tuple(warning for one in normals for warning in one.warnings),
+        sex=normals[0].sex if len(normals) == 1 else None,
+    )
+
+
+def _chosen(normals: int) -> list[int]:
+    """The normals that become components, spread evenly over their names."""
+    count = min(normals, MAX_COMPONENTS)
+    return [at * normals // count for at in range(count)]
+
+
+def _expected_reads(like: Bins, log2: Floats, typical: ArrayLike) -> Floats:
+    """Share out reads, given those of a typical on-target and off-target bin. Ratios have infinitely many."""
+    if like.exposure is None:
+        return np.full(len(log2), np.inf)
+    shape = like.exposure * np.exp2(log2)
+    usual = np.array(
+        [median(shape[rows & like.grid.autosomal]) or median(shape[rows]) or 1 for rows in (~like.off, like.off)]
+    )
+    return shape * (typical / usual)[like.off.astype(np.int64)]
+
+
+class _HeldOut:
+    """Each normal's residual against the others' `values`, its variance by depth alone, and its own changes."""
+
+    def __init__(self, normals: list[Normal], values: Float32Matrix, like: Bins, dispersion: Floats) -> None:
+        self.normals, self.panel = normals, _mean_of(normals, values, like, dispersion)
+        self.values, self.grid = values, like.grid
+        self.residuals, self.variances = np.empty((2, *values.shape), np.float32)
+        self.noise: list[Noise] = []
+        level, size, ones = self.panel.log2, len(normals), np.ones(len(like.grid))
+        bias, component = self.panel.bias(np.isfinite(level)), {row: at for at, row in enumerate(_chosen(size))}
+        for row, normal in enumerate(normals):
+            missing = ~np.isfinite(normal.log2)
+            ratio = np.where(missing, np.nan, normal.log2) - level + (values[row] - level) / (size - 1)
+            own = bias.of(ratio, component.get(row), size)
+            residual, reads = (
+                centred(ratio - own, like.grid, like.off),
+                _expected_reads(like, level + own, normal.reads),
+            )
+            variance = bin_variance(residual, like.off, reads if like.is_coverage else ones, ones)
+            self.residuals[row], self.variances[row] = residual, variance
+            self.noise.append(Noise.of(variance, reads, like.off))
+            values[row] = np.where(missing, level + own, normal.log2)
+        self.changes = self._changes() if size >= MAJORITY else [[] for _ in normals]
+        self._forget_private_changes()
+
+    def cleaned(self) -> tuple[list[Normal], Float32Matrix, Floats]:
+        """Return the normals that belong, their values without their own changes, and the dispersion."""
+        faults = {row: fault for row in range(len(self.normals)) if (fault := self._fault(row))}
+        minority = 2 * len(faults) < len(self.normals)
+        for row, fault in faults.items():
+            outcome = "It is left out of the panel of normals" if minority else "Check that the normals are normal"
+            _log.warning("the normal %s does not belong: %s. %s", self.normals[row].name, fault, outcome)
+        for values, changes in zip(self.values, self.changes, strict=True):
+            values -= heights(changes, len(values))
+        kept = [row for row in range(len(self.normals)) if not (minority and row in faults)]
+        return [self.normals[row] for row in kept], self.values[kept], self._dispersion(*self._squares(kept))
+
+    def learned(self) -> Panel:
+        """Return the panel of normals, with what its held-out normals show."""
+        dispersion = self._dispersion(*self._squares(range(len(self.normals))))
+        unruly = (dispersion - 1) * np.median([one.total for one in self.noise]) > MAX_SPREAD**2
+        counted = ~unruly & (self.grid.autosomal | ~self.grid.autosomal.any())
+        profiles = ((np.where(counted, log2, np.nan), variance) for log2, variance in self._profiles())
+        inflation, freedom = fit_null(profiles, self.grid.codes)
+        return replace(
+            self.panel,
+            log2=np.where(unruly, np.nan, self.panel.log2),
+            dispersion=rounded(dispersion),
+            excess=tuple(significant([one.excess for one in self.noise]).tolist()),
+            inflation=inflation,
+            freedom=freedom,
+            variants=variants(self.changes, self.grid, ceil(_MIN_CARRIER_SHARE * len(self.normals))),
+        )
+
+    def _squares(self, rows: Iterable[int]) -> tuple[Floats, Floats]:
+        """Return each bin's sum of squared standardized residuals, and their number."""
+        total, count = np.zeros((2, len(self.grid)))
+        for row in rows:
+            squares = self.residuals[row] ** 2 / self.variances[row]
+            total += np.nan_to_num(squares)
+            count += np.isfinite(squares)
+        return total, count
+
+    @staticmethod
+    def _dispersion(total: Floats, count: Floats) -> Floats:
+        return (total + _PRIOR_NORMALS) / (count + _PRIOR_NORMALS)
+
+    def _profiles(self) -> Iterator[tuple[Floats, Floats]]:
+        """Yield each normal's residual and its variance, with the dispersion that the others show."""
+        total, count = self._squares(range(len(self.normals)))
+        for row, residual in enumerate(self.residuals):
+            own, one = self._squares([row])
+            yield residual.astype(np.float64), self.variances[row] * self._dispersion(total - own, count - one)
+
+    def _changes(self) -> list[list[Change]]:
+        found = [find_changes(log2, variance, self.grid.codes) for log2, variance in self._profiles()]
+        largest = np.zeros(len(self.grid))
+        for changes in found:
+            np.maximum(largest, np.abs(heights(changes, len(largest))), out=largest)
+        return [
+            [c for c in changes if abs(c.log2) >= _ECHO * np.median(largest[c.first : c.last])] for changes in found
+        ]
+
+    def _forget_private_changes(self) -> None:
+        """A run that one normal has is its own. One that several have, or a single wild bin, is the assay's noise."""
+        runs = [[change for change in changes if change.last - change.first > 1] for changes in self.changes]
+        carriers = sum(heights(own, len(self.grid)) != 0 for own in runs)
+        for residual, own in zip(self.residuals, runs, strict=True):
+            residual -= heights(own, len(residual)) * (carriers == 1)
+
+    def _fault(self, row: int) -> str | None:
+        if ratio := self.noise[row].unlike([one.excess for at, one in enumerate(self.noise) if at != row]):
+            return f"it is {ratio:.1f} times as noisy as the others"
+        return broad_changes(self.changes[row], self.grid)
+
+
+def _gathered(normals: Iterable[tuple[Bins, str | None]], par: Grid | None) -> tuple[list[Normal], Bins | None]:
+    """Return the normals by name, in the bins of the one that has most, and that one. Equal grids are held once."""
+    groups: list[tuple[Bins, list[Normal]]] = []
+    for bins, sex in normals:
+        at = next((at for at, (one, _) in enumerate(groups) if one.is_like(bins)), len(groups))
+        first, members = groups.pop(at) if at < len(groups) else (bins, [])
+        members.append(Normal.of(bins, sex, par))
+        groups.append((min(first, bins, key=lambda one: one.sample), members))
+    if not groups:
+        return [], None
+    first, members = min((one for one, _ in groups), key=lambda one: (-len(one.grid), one.sample)), []
+    for bins, group in groups:
+        if bins is not first:
+            rows_of(bins, first.grid, first.is_coverage)
+            rows = bins.grid.find(first.grid)
+            group[:] = (replace(one, log2=looked_up(one.log2, rows).astype(np.float32)) for one in group)
+        members += group
+    _level_y(members, first.grid.on("Y"))
+    return sorted(members, key=lambda one: one.name), first
+
+
+def _level_y(normals: list[Normal], y: Bools) -> None:
+    """Bring each Y to the level of the higher ones. Many older men have lost it in some of their blood cells."""
+    men = [(one, median(one.log2[y].astype(np.float64))) for one in normals if np.isfinite(one.log2[y]).any()]
+    for one, level in men:
+        one.log2[y] += sorted(level for _, level in men)[len(men) // 2] - level if len(men) > 1 else 0
