@@ -116,9 +116,11 @@ def test_seg_and_breakpoints_are_one_based_on_disk(tmp_path):
     )
     assert path.read_text() == "ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\nA\t1\t1\t100\t5\t-0.5\n"
     cuts = pd.DataFrame([("NA", "1", 100, 90, 120, 0.5, 1e-12, np.nan, True)], columns=list(BREAKPOINTS.required))
-    results.write_breakpoints(cuts, path)
+    write_table(cuts, path, BREAKPOINTS)
     assert path.read_text().splitlines()[1] == "NA\t1\t101\t91\t121\t0.5\t1e-12\tNA\ttrue"
-    assert_frame_equal(results.read_breakpoints([path]), cuts)
+    starts = pd.DataFrame({"start": [0, 100]})
+    for source in (path, cuts, pd.read_csv(path, sep="\t")):
+        assert_frame_equal(results.read_breakpoints(source, starts), cuts)
 
 
 @pytest.fixture
@@ -169,7 +171,8 @@ def test_tables_without_rows_read_back(tmp_path, calls):
     assert_frame_equal(results.read_calls([empty]), calls.iloc[:0])
     assert_frame_equal(results.read_calls([empty, full]), calls)
     write_segments(pd.DataFrame(columns=list(SEGMENTS.required)), empty)
-    assert read_segments([empty]).shape == (0, 6)
+    with pytest.raises(InputError, match="only a header"):
+        read_segments(empty)
 
 
 def test_regions_read_back(tmp_path):

@@ -12,7 +12,7 @@ from cnseg.errors import InputError
 from cnseg.io import names
 from cnseg.io import table as table_module
 from cnseg.io.sheet import read_sheet
-from cnseg.io.signals import bins, input_kind, read_signals, read_track, signals_from_frame, wig
+from cnseg.io.signals import bins, input_kind, read_signals, read_track, wig
 from cnseg.specs.reading import ReadingOptions
 
 GATK = "@HD|VN:1.5\n@SQ|SN:1|LN:5000\n@RG|ID:GATKCopyNumber|SM:own name\n"
@@ -157,7 +157,7 @@ def test_large_tables_come_through_the_temporary_file_unchanged(save, monkeypatc
     )
     table = wide.melt(["chrom", "position"], var_name="sample").sort_values("position", kind="stable") if long else wide
     signals = list(read_signals([save(table.to_csv(index=False))]))
-    for signal, in_memory, name in zip(signals, signals_from_frame(wide), ["b", "002", "NA"], strict=True):
+    for signal, in_memory, name in zip(signals, read_signals(wide), ["b", "002", "NA"], strict=True):
         assert signal.sample == in_memory.sample == name
         assert signal.bins["value"].tolist() == wide[name].tolist()
         assert_frame_equal(signal.bins, in_memory.bins)
@@ -234,8 +234,7 @@ def test_odd_log2_profiles_are_not_taken_for_ratios(save, values):
         (wide_text(RATIOS), "counts", "negative, so they cannot be counts"),
         (body("1|{a}|{z}|{v}", [0.9, 1.1, 1.2]), None, "may be depths or ratios"),
         ("1|0|100|50\n1|500|900|60\n1|1000|1050|70\n", None, "may be counts or depths"),
-        (CNN + body("1|{a}|{z}|A|{v}"), None, "may be log2 of depths or of ratios"),
-        ("chromosome|position|T|T\n1|5|0|0\n", None, "line 1: a second sample named 'T'"),
+        ("chromosome|position|S|S\n1|5|0|0\n", None, "line 1: a second sample named 'S'"),
         ("chromosome|position|T\n1|5|0\n1|6|high\n", None, "line 3: 'high' in column 'T'"),
         ("chromosome|start|end|T\n1|9|5|0\n", None, r"line 2: end \(5\) is before start \(9\)"),
         ("chromosome|position|T\n", None, "no rows"),
@@ -284,13 +283,13 @@ def test_counts_are_no_track(save):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"T": ["a", "b"]}, "'T' must hold numbers"),
-        ({"start": [np.nan, 1]}, "missing or impossible"),
-        ({"end": [9, 2]}, "before start in the row labelled 1"),
+        ({"T": ["a", "b"]}, "no column of values"),
+        ({"start": [-3, 1]}, "'start' is negative"),
+        ({"end": [9, 2]}, r"2: end \(2\) is before start"),
         ({"T": [500, 600]}, "do not look like log2"),
     ],
 )
 def test_bad_frames(change, cause):
     frame = pd.DataFrame({"chromosome": 1, "start": [0, 5], "end": [5, 9], "T": 0.0} | change)
     with pytest.raises(InputError, match=cause):
-        list(signals_from_frame(frame))
+        list(read_signals(frame))

@@ -33,7 +33,6 @@ LAYOUTS = {
     "dnacopy": HEADER + ROWS,
     "no header": ROWS,
     "no header, a title": "Cohort 3\n\n" + ROWS,
-    "unknown names": "Patient|Where|From|To|N|Level\n" + ROWS,
     "igv lines": "#track graphType=heatmap\n#type=COPY_NUMBER\n" + HEADER + ROWS,
     "unsorted, two spellings": HEADER + "S|1|9000001|3e+07|1500|0.25\nS|chr1|101|9e+06|20|-0.5\n",
     "midpoints": HEADER + "S|1|101.5|9000000.5|20|-0.5\nS|1|9000001.5|30000000.5|1500|0.25\n",

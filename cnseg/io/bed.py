@@ -5,6 +5,7 @@ import pandas as pd
 
 from cnseg.errors import InputError
 from cnseg.io.columns import PLACES, check_places, listing
+from cnseg.io.dialect import ERRORS
 from cnseg.io.names import chromosome_name
 from cnseg.io.sources import Item
 from cnseg.io.table import Column, Table
@@ -32,6 +33,9 @@ def read_bed(source: Item) -> pd.DataFrame:
         columns["name"] = Column(name, "text")
     frame = table.read(columns).reindex(columns=list(_ROLES), fill_value="")
     check_places(table, frame)
+    table.refuse(
+        frame, frame["chrom"].isin(ERRORS), lambda row: f"{row['chrom']} is no chromosome. Mend or remove the row."
+    )
     frame["chrom"] = frame["chrom"].map(chromosome_name).astype("str")
     frame["start"] = np.maximum(frame["start"] - is_interval_list, 0)
     return frame.reset_index(drop=True)

@@ -30,6 +30,9 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 _MISSING_WORDS = ("NA", "N/A", "#N/A", "NaN", "Null", "None", "<NA>")
 MISSING = ("", ".", *(case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper)))
 
+#: What a spreadsheet shows where a formula fails.
+ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
+
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*([eE][-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$"
 _SPACED_GROUPS = r"^[-+]?[1-9]\d{0,2}([ '\x{2019}]\d{3})+([.,]\d*)?$"

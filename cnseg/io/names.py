@@ -15,7 +15,9 @@ from cnseg.io.sources import Item
 
 SUFFIXES = re.compile(
     r"(?<=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|tabular|dat|bed|bedgraph|bdg|bg|wig|cn|igv|seg|cnr|cnn|cns|bam|cram"
-    r"|(anti)?targetcoverage|regions|counts|denoisedcr|standardizedcr|cr|called|modelfinal))+$",
+    r"|(anti)?targetcoverage|regions|counts|denoisedcr|standardizedcr|cr|called|modelfinal"
+    r"|vcf|bcf|seqz|snp_pileup|pileup|alleliccounts|hets|amber|baf|alleles|purple\.cnv\.somatic|cobalt\.ratio"
+    r"|correcteddepth|merged(?<=called\.merged)))+$",
     re.IGNORECASE,
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]")

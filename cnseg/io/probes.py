@@ -40,7 +40,7 @@ class ProbeWriter(TableWriter):
             self.comments.append(BUILD_LINE + build)
         for sample, assay in frame.attrs.get("assay", {}).items():
             if assay != Assay():
-                self.comment(_ASSAY + assay.to_json(sample))
+                self.write_text(f"{_ASSAY}{assay.to_json(sample)}\n".encode())
         super().write(frame)
 
     def finish(self) -> None:

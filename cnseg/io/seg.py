@@ -1,4 +1,4 @@
-"""Segments: SEG in its many forms, CNVkit's .cns and GATK's layouts."""
+"""Segments: SEG in its many forms, and the tables of other segmenters and callers."""
 
 import logging
 from os import PathLike
@@ -11,7 +11,9 @@ from cnseg.core.genome import CENTRING_CHROMOSOMES, Genome, check_coordinates, c
 from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.errors import InputError
 from cnseg.io import columns
-from cnseg.io.dialect import MISSING
+from cnseg.io.dialect import ERRORS, MISSING
+from cnseg.io.formats import DNACOPY, LOG2_DEPTH
+from cnseg.io.layout import Layout, segment_layout
 from cnseg.io.names import Roll, chromosome_name, fallback_names, name_in_preamble
 from cnseg.io.sources import Item, Source, items, origin
 from cnseg.io.table import Column, Table, listed
@@ -21,60 +23,60 @@ from cnseg.specs.reading import ReadingOptions
 
 _HEADER = ("ID", "chrom", "loc.start", "loc.end", "num.mark", "seg.mean")
 #: No copies have no log2; this ratio is far below any cut-off for a deep loss.
-_LEAST_RATIO = 2.0**-8
-#: Medians of means with no negative among them: too high for a genome's log2 ratios, and too high for any.
-_LINEAR_MEDIAN, _IMPOSSIBLE_MEDIAN = 0.7, 10
+_MIN_RATIO = 2.0**-8
+#: Medians of means with no negative among them: of minor allele fractions, of linear ratios, and of no log2 at all.
+_FRACTION_MEDIAN, _LINEAR_MEDIAN, _IMPOSSIBLE_MEDIAN = 0.15, 0.7, 10
+#: What allele-specific callers say of the tumour's cells. A subclonal segment has a mean over them.
+_STATES = ["copies", "major", "minor"]
 
 log = logging.getLogger("cnseg")
 
 
-def _value_column(table: Table, taken: set[int], options: ReadingOptions) -> int:
-    if options.value_column:
-        return columns.chosen(table, options.value_column[0], "--value-column")
-    if (named := table.find("mean")) is not None:
-        return named
-    left = [at for at in range(table.width) if at not in taken and table.is_numeric(at) and table.cells(at)]
-    left = [at for at in left if not table.header or table.header[at]]
-    if len(left) == 1 or (left == [4, 5] and table.find("probes") is None):
-        return left[-1]
-    cause = f"cannot tell which column holds the segment means: {columns.listing(table)}. Name it with --value-column."
-    raise InputError(cause, table.path, table.header_line)
+def _with_states(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+    """Complete the total, major and minor copy numbers from those that the table has."""
+    copies, first, second = (frame.get(name, pd.Series(np.nan, frame.index)).clip(lower=0) for name in _STATES)
+    if {"first_share", "second_major", "second_minor"} <= set(frame.columns):
+        share = frame["first_share"].where(frame["second_major"].notna(), 1)
+        first = share * first + (1 - share) * frame["second_major"].fillna(0)
+        second = share * second + (1 - share) * frame["second_minor"].fillna(0)
+    copies = copies.fillna(first + second)
+    table.refuse(frame, second > copies + 0.5, "the minor copy number is above the total. Check the columns' names.")
+    first, second = first.fillna(copies - second), second.fillna(copies - first).mask(copies == 0, 0)
+    states = copies, np.maximum(first.mask(copies == 0, 0), second), np.minimum(first.fillna(0), second).clip(lower=0)
+    return frame.assign(**{name: rounded(values) for name, values in zip(_STATES, states, strict=True)})
 
 
-def _layout(table: Table, options: ReadingOptions) -> dict[str, Column]:
-    found = {role: columns.column_of(table, role, options) for role in ("sample", "chrom", "start", "end")}
-    if found["sample"] is None:
-        found["sample"] = table.find("id")
-    named_by_user = options.chrom_column or options.value_column
-    is_probe_table = table.named("weight") is not None and table.named("class") is not None
-    if is_probe_table or not (found["sample"] is not None or named_by_user or columns.holds_segments(table, options)):
-        cause = f"this is not a table of segments: {columns.listing(table)}. A SEG has {' '.join(_HEADER)}."
-        raise InputError(cause, table.path, table.header_line)
-    if found["chrom"] in (None, 1) and columns.has_seg_order(table) and table.header[:1] != [""]:
-        found = {role: usual if at is None else at for usual, (role, at) in enumerate(found.items())}
-    if lacking := [role for role in ("chrom", "start", "end") if found[role] is None]:
-        cause = f"no {lacking[0]} column: {columns.listing(table)}. Name it with --{lacking[0]}-column."
-        raise InputError(cause, table.path, table.header_line)
-    places = {role: at for role, at in (found | {"probes": table.find("probes")}).items() if at is not None}
-    places["log2"] = _value_column(table, set(places.values()), options)
-    if places["log2"] == 5 and 4 not in places.values() and not columns.holds_fractions(table, 4):
-        places.setdefault("probes", 4)
-    kinds = {"sample": "name", "chrom": "name", "start": "position", "end": "position"}
-    return {role: Column(at, kinds.get(role, "number"), optional=True) for role, at in places.items()}  # type: ignore
-
-
-def _as_log2(table: Table, frame: pd.DataFrame, scale: str | None) -> Floats:
+def _check_log2(table: Table, layout: Layout, frame: pd.DataFrame) -> None:
+    """Refuse means that nothing declares to be log2 ratios, and that are not."""
+    frame = frame[frame["log2"] != -1]
     values = frame["log2"].to_numpy()
-    if scale in ("counts", "depth"):
+    if not len(values) or values.min() < 0:
+        return
+    order = np.argsort(values)
+    bases = np.cumsum((frame["end"] - frame["start"] + 1).to_numpy()[order])
+    median, is_genome = (
+        values[order][np.searchsorted(bases, bases[-1] / 2)],
+        frame["chrom"].nunique() >= CENTRING_CHROMOSOMES,
+    )
+    is_doubtful = is_genome or (layout.format is not DNACOPY and len(values) > 2)
+    if median > _IMPOSSIBLE_MEDIAN or (median > _LINEAR_MEDIAN and is_doubtful):
+        cause = f"the means do not look like log2 ratios: none is negative and their median is {median:.3g}."
+        raise InputError(f"{cause} Say what they are with --scale ratio, copies or log2.", table.path)
+    if is_doubtful and layout.format is not DNACOPY and median > _FRACTION_MEDIAN and values.max() <= 0.5:
+        cause = "the means lie between 0 and 0.5, like the minor allele fractions of GATK's af.igv.seg."
+        raise InputError(f"{cause} Give its cr.igv.seg instead; or --scale log2, if they are ratios.", table.path)
+
+
+def _as_log2(table: Table, layout: Layout, frame: pd.DataFrame, scale: str | None) -> Floats:
+    values = frame["log2"].to_numpy()
+    if scale in ("counts", "depth", LOG2_DEPTH):
         raise InputError(f"segment means cannot be {scale}. Give --scale log2, log10, ratio or copies.", table.path)
     if scale in ("ratio", "copies"):
-        table.refuse(frame, values < -1, f"a negative mean, although --scale is {scale}.")
-        return rounded(np.log2(np.maximum(values / (2 if scale == "copies" else 1), _LEAST_RATIO)))
-    if scale is None and len(values) and values.min() >= 0:
-        median, whole_genome = np.median(values), frame["chrom"].nunique() >= CENTRING_CHROMOSOMES
-        if median > _IMPOSSIBLE_MEDIAN or (median > _LINEAR_MEDIAN and whole_genome):
-            cause = f"the means do not look like log2 ratios: none is negative and their median is {median:.3g}."
-            raise InputError(f"{cause} Say what they are with --scale ratio, copies or log2.", table.path)
+        if not layout.declared and np.mean(values < 0) > 0.2:
+            table.refuse(frame, values < 0, f"a negative mean, although --scale is {scale}. Give log2 or log10.")
+        return rounded(np.log2(np.maximum(values / (2 if scale == "copies" else 1), _MIN_RATIO)))
+    if scale is None:
+        _check_log2(table, layout, frame)
     return rounded(values / np.log10(2)) if scale == "log10" else values + 0.0
 
 
@@ -86,8 +88,10 @@ def _measured(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     if len(lines := frame.index[frame["log2"].isna() & frame["start"].notna()]):
         log.warning("%s: left out %d segments without a mean, the first on line %d", table.path, len(lines), lines[0])
     frame = frame[frame["log2"].notna() & ~((frame["probes"] == 0) & (frame["end"] < frame["start"]))]
-    unplaced = frame["chrom"].isin(MISSING) | frame["start"].isna() | frame["end"].isna()
-    table.refuse(frame, unplaced, "the segment has a mean but no chromosome, start or end.")
+    unplaced = frame["chrom"].isin(MISSING + ERRORS) | frame["start"].isna() | frame["end"].isna()
+    table.refuse(
+        frame, unplaced, lambda row: f"the segment has a mean but no chromosome ({row['chrom']!r}), start or end."
+    )
     table.refuse(frame, frame["sample"] == "", "the sample's name is missing.")
     table.refuse(frame, np.isinf(frame["log2"]), "the mean is infinite. Write a low number for a complete loss.")
     table.refuse(frame, frame["probes"] < 0, "the probe count is negative. Check the order of the columns.")
@@ -115,7 +119,7 @@ def _without_overlaps(table: Table, frame: pd.DataFrame, follows: np.ndarray) ->
     start, end = frame["start"].to_numpy(copy=True), frame["end"].to_numpy(copy=True)
     overlap = np.where(follows, np.roll(end, 1) - start, 0)
     shorter = np.minimum(end - start, np.roll(end - start, 1))
-    advice = "If they belong to two samples, give those different names."
+    advice = "If they belong to two samples, give those different names, or name their column with --sample-column."
     table.refuse(
         frame.assign(other=np.roll(frame.index, 1)),
         (overlap > 1) & (2 * overlap > shorter),
@@ -132,10 +136,17 @@ def _without_overlaps(table: Table, frame: pd.DataFrame, follows: np.ndarray) ->
 def _read_file(item: Item, fallback: str, options: ReadingOptions) -> tuple[pd.DataFrame, list[str]]:
     """Return a file's segments and every sample that it names."""
     table = columns.open_table(item, options)
-    layout = _layout(table, options)
     if table.frame is not None and table.header[:6] == list(SEGMENTS.required):
         return load(item, SEGMENTS), named_samples(table.frame)
-    frame = table.read(layout)
+    layout = segment_layout(table, options)
+    mean = {"log2": Column(min(layout.values), "number")} if layout.values else {}
+    frame = table.read(layout.columns | mean)
+    states, scale = _STATES * ("copies" in frame or "minor" in frame), options.scale or layout.scale
+    frame = _with_states(table, frame) if states else frame
+    if not layout.values:
+        frame, scale = frame.assign(log2=frame["copies"]), "copies"
+    if scale == "ratio":
+        frame["log2"] = frame["log2"].mask(frame["log2"] == -1)
     if "sample" in frame:
         named = frame["sample"][frame["log2"].notna() | ~frame["chrom"].isin(MISSING) | ~frame["sample"].isin(MISSING)]
         samples = [name for name in named.unique() if name]
@@ -145,12 +156,10 @@ def _read_file(item: Item, fallback: str, options: ReadingOptions) -> tuple[pd.D
         samples = [fallback]
     if "sample" not in frame or samples == [fallback]:
         frame["sample"] = samples[0]
-    frame = _measured(table, frame.reindex(columns=list(SEGMENTS)))
-    is_cns_or_bed = table.header[:1] in (["#chrom"], ["#chr"]) or table.named("chromStart") is not None
-    is_cns_or_bed |= "sample" not in layout and {"gene", "log2"} <= set(table.keys)
-    start = np.maximum(frame["start"].to_numpy(np.int64) - (not is_cns_or_bed), 0)
+    frame = _measured(table, frame.reindex(columns=[*SEGMENTS.required, *states]))
+    start = np.maximum(frame["start"].to_numpy(np.int64) - (layout.base or 0), 0)
     end = np.maximum(frame["end"].to_numpy(np.int64), start + 1)
-    frame = frame.assign(start=start, end=end, log2=_as_log2(table, frame, options.scale)).astype({"sample": "str"})
+    frame = frame.assign(start=start, end=end, log2=_as_log2(table, layout, frame, scale)).astype({"sample": "str"})
     frame = check_coordinates(frame, options.genome, table.path, numbered=True)
     return _without_overlaps(table, *_sorted(frame, Genome.of(options.genome))), samples
 
@@ -163,6 +172,11 @@ def read_segments(source: Source, options: ReadingOptions | None = None) -> pd.D
         frames.append(frame)
         for name in samples:
             roll.add(name, origin(path))
+    if not roll.sources and not isinstance(source, pd.DataFrame):
+        raise InputError(
+            "there are no segments: the table has only a header. Check the step that wrote it.",
+            origin(paths[0]) if paths else None,
+        )
     segments = pd.concat(frames, ignore_index=True)
     present = set(segments["sample"].unique())
     if empty := tuple(name for name in roll.sources if name not in present):

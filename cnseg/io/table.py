@@ -139,7 +139,7 @@ class Table:
         for key in map(column_key, names):
             if self.keys.count(key) > 1:
                 twice = shown(self.header[self.keys.index(key)])
-                raise InputError(f"two columns are named {twice}. Rename or remove one.", self.path, self.header_line)
+                raise self.fault(f"two columns are named {twice}. Rename or remove one.")
             if key in self.keys:
                 return self.keys.index(key)
         return None
@@ -156,6 +156,10 @@ class Table:
         """Tell whether a column is meant to hold numbers: at least half of its first cells do."""
         cells = self.cells(at)[:_TELLING_CELLS]
         return 2 * sum(map(is_number, cells)) >= len(cells)
+
+    def fault(self, cause: str) -> InputError:
+        """Return the error for something wrong with the table's columns."""
+        return InputError(cause, self.path, self.header_line)
 
     def refuse(self, frame: pd.DataFrame, bad: ArrayLike, cause: str | Callable[[Any], str]) -> None:
         """Raise for the first `bad` row of a frame from this table. `cause` may be a function of that row."""

@@ -73,6 +73,12 @@ def _joined(frames: list[Any]) -> pd.DataFrame:
     return pd.concat(map(pd.DataFrame, frames), ignore_index=True) if len(frames) > 1 else frames[0]
 
 
+def row_texts(frame: pd.DataFrame | Mapping[str, Any], schema: Schema) -> pa.Array:
+    """Return each row as a writer would write its cells, for a table whose rows repeat their parts."""
+    cells = [_cells(column, schema).cast(pa.string()) for _, column in _joined([frame]).items()]
+    return pc.replace_substring(pc.binary_join_element_wise(*cells, "\t"), _QUOTE, '"')
+
+
 class TableWriter:
     """Writes `comments`, a header, and each frame that it is given. Without a path it writes nothing.
 
@@ -115,10 +121,11 @@ class TableWriter:
         if self._waiting_rows >= _MIN_ROWS or len(self._waiting) >= _MAX_FRAMES:
             self._flush()
 
-    def comment(self, line: str) -> None:
-        """Write a line between the rows."""
+    def write_text(self, text: Any, rows: int = 0) -> None:
+        """Append bytes as they are: a comment, or whole `rows` made of `row_texts`."""
         self._flush()
-        self._put(f"{line}\n".encode())
+        self._put(text)
+        self.rows += rows
 
     def finish(self) -> None:
         """Write all that is waiting."""

@@ -14,7 +14,7 @@ class ReadingOptions(GenomeOption, NameOption):
         None,
         "What the values are",
         "Needed where the file does not say and they are not log2 ratios. Unchanged DNA has ratio 1 and copies 2.",
-        choices=("log2", "log10", "ratio", "copies", "counts", "depth"),
+        choices=("log2", "log10", "ratio", "copies", "counts", "depth", "log2-depth"),
     )
     chrom_column: str | None = option(None, "Chromosome column", _NAME_OR_NUMBER, advanced=True)
     start_column: str | None = option(None, "Start or position column", _NAME_OR_NUMBER, advanced=True)

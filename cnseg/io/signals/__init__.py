@@ -6,17 +6,18 @@ from typing import Literal
 import pandas as pd
 
 from cnseg.core.schemas.probes import PROBES
-from cnseg.io.columns import holds_segments, open_table
+from cnseg.io.columns import open_table
+from cnseg.io.layout import holds_segments
 from cnseg.io.probes import is_probe_table
 from cnseg.io.signals.files import read_signals
-from cnseg.io.signals.frames import signals_from_frame
 from cnseg.io.signals.tracks import read_track
 from cnseg.io.signals.wig import wig_preamble
 from cnseg.io.sources import Item
 from cnseg.io.text import READS_MAGIC, first_bytes
 from cnseg.specs.reading import ReadingOptions
 
-__all__ = ["input_kind", "read_signals", "read_track", "signals_from_frame"]
+signals_from_frame = read_signals
+__all__ = ["input_kind", "read_signals", "read_track"]
 
 
 def input_kind(path: Item, options: ReadingOptions | None = None) -> Literal["reads", "signal", "probes", "segments"]:

@@ -11,22 +11,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cnseg.core.arrays import Bools, Floats, Ints
-from cnseg.core.genome import Genome, check_coordinates
+from cnseg.core.genome import STRIDE, Genome, check_coordinates
 from cnseg.core.schemas.probes import PROBE_CLASSES
 from cnseg.errors import InputError
 from cnseg.io.columns import LOCUS, check_places
-from cnseg.io.dialect import MISSING
+from cnseg.io.dialect import ERRORS, MISSING
+from cnseg.io.layout import Layout
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS, MAX_SAMPLES
 from cnseg.io.names import one_spelling
 from cnseg.io.probes import check_complete
-from cnseg.io.signals.layout import Layout
 from cnseg.io.signals.spool import Spool
 from cnseg.io.table import Column, Table, shown
 
 #: A table's numbers stay in memory up to this many bytes, and go to a temporary file beyond.
 _IN_MEMORY = 1 << 26
 #: Illumina puts unmapped probes on chromosome 0, and Affymetrix writes dashes.
-_NO_CHROMOSOME = (*MISSING, "0", "---")
+_NO_CHROMOSOME = (*MISSING, *ERRORS, "0", "---")
 _FALSE = ("false", "f", "0", "no")
 #: The words in a column that give a row another class than `on`. Later columns overrule earlier ones.
 _CLASS_WORDS = {
@@ -36,7 +36,7 @@ _CLASS_WORDS = {
     "use": dict.fromkeys(_FALSE, "masked"),
 }
 #: A share given as a fraction never passes this, and one given in percent always does somewhere.
-_MOST_FRACTION = 1.5
+_MAX_FRACTION = 1.5
 
 log = logging.getLogger("cnseg")
 
@@ -44,16 +44,23 @@ log = logging.getLogger("cnseg")
 def fractions(values: Floats) -> Floats:
     """Return GC content or mappability as fractions. Negative values mean unknown."""
     values = np.where(values < 0, np.nan, values)
-    return values / 100 if np.any(values > _MOST_FRACTION) else values
+    return values / 100 if np.any(values > _MAX_FRACTION) else values
 
 
-def half_open(start: Ints, end: Ints | None, one_based: bool | None) -> tuple[Ints, Ints]:
+def half_open(start: Ints, end: Ints | None, base: int | None) -> tuple[Ints, Ints]:
     """Convert positions. Unless the format says, they are 1-based if they show it: 1-100, 101-200, or 7-7."""
-    if one_based is None and end is not None:
+    if base is None and end is not None:
         apart, abutting = np.count_nonzero(start[1:] == end[:-1] + 1), np.count_nonzero(start[1:] == end[:-1])
-        one_based = bool(start.all()) and bool(apart > max(int(abutting), len(start) // 4) or (start == end).any())
-    start = np.maximum(start - 1, 0) if one_based or end is None else start
+        base = bool(start.all()) and bool(apart > max(int(abutting), len(start) // 4) or (start == end).any())
+    start = np.maximum(start - 1, 0) if base or end is None else start
     return start, start + 1 if end is None else np.maximum(end, start + 1)
+
+
+def _tile_ends(start: Ints) -> Ints | None:
+    """Return the last bases of bins that give only their first, if most follow each other at one step."""
+    steps = np.diff(start)
+    size = int(np.median(steps)) if len(steps) else 0
+    return start + size - 1 if size > 0 and 2 * np.count_nonzero(steps == size) > len(steps) else None
 
 
 def _split_loci(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
@@ -85,6 +92,10 @@ def _classes(table: Table, frame: pd.DataFrame) -> np.ndarray:
     return codes
 
 
+def _numbers(layout: Layout) -> list[int]:
+    return [*layout.values, *layout.fractions.values()]
+
+
 class _Collector:
     """Takes in a table's rows, and then hands out its samples."""
 
@@ -99,7 +110,9 @@ class _Collector:
         codes = np.array([known.setdefault(name, len(known)) for name in chrom.categories.tolist()], np.int32)
         arrays = {"chrom": codes[chrom.codes]}
         arrays |= {name: frame[name].to_numpy(np.int64) for name in ("start", "end") if name in frame}
-        arrays |= {name: frame[name].to_numpy() for name in ("weight", "gc", "mappability") if name in frame}
+        arrays |= {
+            name: frame[name].to_numpy() for name in ("weight", "gc", "mappability", "duplicates") if name in frame
+        }
         if "weight" in frame:
             self._table.refuse(frame, (arrays["weight"] < 0) | np.isinf(arrays["weight"]), "an impossible weight.")
         if any(name in frame for name in _CLASS_WORDS):
@@ -107,7 +120,7 @@ class _Collector:
         if self._build:
             arrays["line"] = frame.index.to_numpy(np.int64)
         self._fields = list(arrays)
-        return arrays | {str(at): frame[str(at)].to_numpy() for at in self._layout.values}
+        return arrays | {str(at): frame[str(at)].to_numpy() for at in _numbers(self._layout)}
 
     def add(self, frame: pd.DataFrame) -> None:
         check_places(self._table, frame)
@@ -125,7 +138,11 @@ class _Collector:
         """Return all of a sample's columns but the values."""
         data: dict = {name: self._spool.take((sample, name)) for name in self._fields}
         chrom = pd.Categorical.from_codes(data.pop("chrom"), pd.Index(list(self._chromosomes)), validate=False)
-        start, end = half_open(data.pop("start"), data.pop("end", None), self._layout.one_based)
+        start, layout = data.pop("start"), self._layout
+        start, end = half_open(start, data.pop("end", _tile_ends(start) if layout.format.tiled else None), layout.base)
+        if layout.grouping and 2 * len(np.unique(chrom.codes.astype(np.int64) * STRIDE + start)) <= len(start):
+            cause = f"the positions repeat, so {layout.grouping!r} may name several samples."
+            raise self._table.fault(f"{cause} Say so with --sample-column, or remove the column.")
         data |= {name: fractions(data[name]) for name in ("gc", "mappability") if name in data}
         if "class" in data:
             data["class"] = pd.Categorical.from_codes(data["class"], pd.Index(PROBE_CLASSES), validate=False)
@@ -134,22 +151,27 @@ class _Collector:
         return check_coordinates(bins, self._build, self._table.path, numbered=True).reset_index(drop=True)
 
 
-def with_values(shared: pd.DataFrame, values: Floats) -> pd.DataFrame:
+def _with_values(shared: pd.DataFrame, **values: Floats) -> pd.DataFrame:
     """Return bins that have these values, without copying the other columns."""
     bins = shared.copy(deep=False)
-    bins.insert(3, "value", pd.Series(values, copy=False))
+    for name, column in reversed(values.items()):
+        bins.insert(3, name, pd.Series(column, copy=False))
     return bins
 
 
 def read_bins(table: Table, layout: Layout, build: str | None) -> Iterator[tuple[int, str | None, int, pd.DataFrame]]:
-    """Yield for each sample: how many names the sample column has, its own there, its value column and its bins."""
+    """Yield for each sample: how many names the sample column has, its own there, its value column and its bins.
+
+    The bins have a column `baf` if allele fractions stand beside the values.
+    """
     with SpooledTemporaryFile(_IN_MEMORY) as file:
         spool = Spool(file)
-        collector, unplaced, first_unplaced = _Collector(table, layout, spool, build), 0, 0
-        for frame in table.batches(layout.columns | {str(at): Column(at, "number") for at in layout.values}):
+        collector, unplaced, first = _Collector(table, layout, spool, build), 0, ""
+        for frame in table.batches(layout.columns | {str(at): Column(at, "number") for at in _numbers(layout)}):
             frame = _split_loci(table, frame) if "locus" in frame else frame
             if not (placed := _placed(frame)).all():
-                first_unplaced = first_unplaced or frame.index[~placed][0]
+                row = np.argmin(placed)
+                first = first or f"line {frame.index[row]}, whose chromosome is {shown(frame['chrom'].iloc[row])}"
                 unplaced, frame = unplaced + len(frame) - placed.sum(), frame[placed]
             if len(frame):
                 collector.add(frame)
@@ -159,10 +181,10 @@ def read_bins(table: Table, layout: Layout, build: str | None) -> Iterator[tuple
                 "a second track begins here. Put each track in a file of its own.", table.path, table.later_track
             )
         if unplaced:
-            log.warning(
-                "%s: left out %d rows without a position, the first on line %d", table.path, unplaced, first_unplaced
-            )
+            log.warning("%s: left out %d rows without a position, the first on %s", table.path, unplaced, first)
         for sample in collector.rows:
             shared = collector.shared(sample)
             for at in layout.values:
-                yield len(collector.rows), sample, at, with_values(shared, spool.take((sample, str(at))))
+                places = {"value": at} | ({"baf": layout.fractions[at]} if at in layout.fractions else {})
+                values = {name: spool.take((sample, str(place))) for name, place in places.items()}
+                yield len(collector.rows), sample, at, _with_values(shared, **values)

@@ -1,7 +1,8 @@
 """Signals from files: their names, and the joining of a sample's parts."""
 
+import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,55 +12,79 @@ import pandas as pd
 from cnseg.core.genome import Genome
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError
+from cnseg.io.alleles import allele_table, baf_of_difference
 from cnseg.io.columns import open_table
+from cnseg.io.formats import READS_OR_LOG2, recognize
+from cnseg.io.layout import Layout, bin_layout, track_name
 from cnseg.io.names import Roll, checked_name, fallback_names, one_spelling
+from cnseg.io.pileups import allele_kind, pileup_signal
 from cnseg.io.probes import is_probe_table
 from cnseg.io.signals.bins import read_bins
-from cnseg.io.signals.layout import Layout, find_layout, track_name
 from cnseg.io.signals.scales import with_scale
 from cnseg.io.signals.wig import read_wig, wig_preamble
 from cnseg.io.sources import Item, Source, items, origin
-from cnseg.io.table import stacked
+from cnseg.io.table import Table, stacked
 from cnseg.specs.reading import ReadingOptions
+
+#: Arrays give fractions a little beyond 0 and 1. What is further from a half is a code for no data.
+_MAX_FROM_HALF = 1
+
+log = logging.getLogger("cnseg")
 
 
 @dataclass(frozen=True)
 class _Source:
-    """A file whose top has been read. `layout` is None for a WIG. `names` is empty if a column holds them."""
+    """A file whose top has been read, and the way to read the rest. `names` is empty if a column holds them."""
 
-    item: Item
     path: Path
-    layout: Layout | None
     names: list[str]
-    imposed: str | None
+    read: Callable[[], Iterable[Signal]]
 
 
 def _source(item: Item, fallback: str, imposed: str | None, options: ReadingOptions) -> _Source:
     path = origin(item)
     if (preamble := wig_preamble(item)) is not None:
-        return _Source(item, path, None, [checked_name(imposed or track_name(preamble) or fallback, path)], imposed)
+        name = checked_name(imposed or track_name(preamble) or fallback, path)
+        return _Source(path, [name], lambda: [_from_wig(path, name, options)])
     table = open_table(item, options)
     is_probe_table(table.preamble, path)
-    layout, roll = find_layout(table, options), Roll()
+    kind = None if options.value_column or recognize(table.keys) else allele_kind(item)
+    if kind == "depth":
+        name = checked_name(imposed or fallback, path)
+        return _Source(path, [name], lambda: [pileup_signal(item, name, options)])
+    if kind:
+        cause = "this file holds alleles or variants, and no depth along the genome."
+        raise InputError(f"{cause} Give ratios, counts or segments, and alleles beside them with --alleles.", path)
+    layout, roll = bin_layout(table, options), Roll()
     own = [] if "sample" in layout.columns else list(layout.values.values())
     names = [imposed] if imposed and len(own) == 1 else [name or fallback for name in own]
-    return _Source(item, path, layout, [roll.add(name, path, table.header_line) for name in names], imposed)
+    names = [roll.add(name, path, table.header_line) for name in names]
+    return _Source(path, names, lambda: _from_table(table, layout, names, imposed, options))
 
 
-def _signals(source: _Source, options: ReadingOptions) -> Iterator[Signal]:
-    path, layout = source.path, source.layout
-    if layout is None:
-        bins = read_wig(path, Genome.of(options.genome))
-        yield with_scale(Signal(source.names[0], bins, "track", str(path), padded=True), options.scale)
-        return
-    table = open_table(source.item, options)
-    names, scale = (
-        dict(zip(layout.values, source.names, strict=False)),
-        layout.scale or ("" if table.header else "track"),
-    )
+def _from_wig(path: Path, name: str, options: ReadingOptions) -> Signal:
+    bins = read_wig(path, Genome.of(options.genome))
+    return with_scale(Signal(name, bins, READS_OR_LOG2, str(path), padded=True), options.scale)
+
+
+def _alleles(name: str, bins: pd.DataFrame, layout: Layout, path: Path) -> pd.DataFrame | None:
+    baf = bins.pop("baf").to_numpy()
+    baf = baf_of_difference(baf, bins["value"]) if layout.is_difference else baf
+    if (beyond := abs(baf - 0.5) > _MAX_FROM_HALF).any():
+        log.warning("%s: left out %d allele fractions of %r that are far outside 0 to 1", path, beyond.sum(), name)
+    sites = allele_table(name, bins["chrom"], bins["start"], baf=np.where(beyond, np.nan, baf))
+    return sites if len(sites) else None
+
+
+def _from_table(
+    table: Table, layout: Layout, names: list[str], imposed: str | None, options: ReadingOptions
+) -> Iterator[Signal]:
+    of_column = dict(zip(layout.values, names, strict=False))
     for samples, sample, at, bins in read_bins(table, layout, options.genome):
-        name = names[at] if sample is None else source.imposed if source.imposed and samples == 1 else sample
-        yield with_scale(Signal(name, bins, scale, str(path)), options.scale)
+        name = of_column[at] if sample is None else imposed if imposed and samples == 1 else sample
+        alleles = _alleles(name, bins, layout, table.path) if at in layout.fractions else None
+        signal = Signal(name, bins, layout.scale or "", str(table.path), alleles=alleles)
+        yield with_scale(signal, options.scale, layout.declared)
 
 
 def _is_off_target(signal: Signal) -> bool:
@@ -104,7 +129,7 @@ def _whole_samples(sources: list[_Source], options: ReadingOptions) -> Iterator[
     held: defaultdict[str, list[Signal]] = defaultdict(list)
     for source in _together(sources):
         is_empty = True
-        for signal in _signals(source, options):
+        for signal in source.read():
             is_empty = False
             held[signal.sample].append(signal)
             awaited[signal.sample] -= bool(source.names)

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from cnseg.core.arrays import Floats
+from cnseg.core.genome import CENTRING_CHROMOSOMES
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError
+from cnseg.io.formats import LOG2_DEPTH, READS_OR_LOG2
 
 #: A sample is judged by at most this many values. A failed one, with hardly any, must not stop its cohort.
 _LOOKED_AT, _ENOUGH = 20_000, 30
@@ -24,7 +26,11 @@ _WINDOW = 10_000
 
 
 def _looked_at(bins: pd.DataFrame) -> Floats:
-    values = bins["value"].to_numpy()[:: 1 + len(bins) // _LOOKED_AT]
+    """Off-target bins are left out, since their depths look like ratios."""
+    step = 1 + len(bins) // _LOOKED_AT
+    values = bins["value"].to_numpy()[::step]
+    if "class" in bins and (on := np.asarray(bins["class"].array[::step] != "off")).any():
+        values = values[on]
     return values[np.isfinite(values)]
 
 
@@ -83,7 +89,8 @@ def _of_track(signal: Signal, values: Floats) -> str:
     if not len(covered):
         return "counts"
     if np.median(covered) <= _DEPTH_MEDIAN:
-        raise _asking(signal, "may be depths or ratios", "depth, counts, ratio, copies or log2")
+        track = ", if they are no track for --gc or --mappability" * bool(covered.max() <= 1)
+        raise _asking(signal, f"may be depths or ratios{track}", "depth, counts, ratio, copies or log2")
     if not _is_whole(values):
         return "depth"
     if np.mean(widths == np.sort(widths)[len(widths) // 2]) < 0.9 - 1 / len(widths):
@@ -91,42 +98,57 @@ def _of_track(signal: Signal, values: Floats) -> str:
     return "counts"
 
 
-def _cnvkit_coverage(signal: Signal, values: Floats, given: str | None) -> bool:
-    """Tell a coverage .cnn from an old .cnr, which has the same columns. Only a .cnr mixes the classes of bins."""
-    off = (signal.bins["class"] == "off").to_numpy()
-    if given or "gc" in signal.bins or off.any():
-        return given in ("depth", "counts") if given else "gc" in signal.bins or bool(off.all())
-    covered = values[values > _NO_COVERAGE]
-    if len(covered) and abs(np.median(covered)) < 1:
-        raise _asking(signal, "may be log2 of depths or of ratios", "depth or log2")
-    return True
+def _looks_like_fractions(signal: Signal, values: Floats) -> bool:
+    """A gained chromosome's log2 may stay between 0 and 1. A genome's does not, nor pile up there as homozygotes do."""
+    if not len(values) or np.mean(abs(values - 0.5) > 0.6) > 0.001 or len(np.unique(values)) < _ENOUGH:
+        return False
+    is_genome = signal.bins["chrom"].nunique() >= CENTRING_CHROMOSOMES and values.min() >= 0
+    at_0, at_1 = np.mean(values < 0.05), np.mean(values > 0.95)
+    return bool(values.max() <= 1 and (is_genome or np.mean(values == 1) > 0.02)) or min(at_0, at_1) > 0.05
 
 
-def _check(signal: Signal, values: Floats, scale: str, by_user: bool) -> None:
+def _check(signal: Signal, values: Floats, by_user: bool) -> None:
+    scale, measured = signal.scale, values[values != -1]
     if scale in ("log2", "log10"):
-        if _looks_linear(values) and (not by_user or np.median(values) > _IMPOSSIBLE_LOG2):
-            finding = f"do not look like {scale} ratios: few are negative and their median is {np.median(values):.4g}"
+        if not by_user and _looks_like_fractions(signal, measured):
+            cause = f"the values of {signal.sample!r} lie between 0 and 1. Give allele fractions with --alleles, and GC"
+            raise InputError(f"{cause} content with --gc; or --scale log2, if these are ratios.", signal.source)
+        if _looks_linear(measured) and (not by_user or np.median(measured) > _IMPOSSIBLE_LOG2):
+            finding = f"do not look like {scale} ratios: few are negative and their median is {np.median(measured):.4g}"
+            possible = np.median(measured) <= _IMPOSSIBLE_LOG2
             raise _asking(
-                signal, finding, "ratio, copies, counts or depth" + f" (or {scale}, if they are)" * (not by_user)
+                signal,
+                finding,
+                f"ratio, copies, counts, depth or {LOG2_DEPTH}" + f" (or {scale}, if they are)" * bool(possible),
             )
     elif np.any(signal.bins["value"] < 0) if scale in ("counts", "depth") else np.mean(values < 0) > 0.2:
         raise _asking(signal, f"are sometimes negative, so they cannot be {scale}", "log2 or log10")
 
 
-def with_scale(signal: Signal, given: str | None) -> Signal:
-    """Settle the scale of a signal whose own is what its format says: a scale, `cnvkit`, `track` or empty."""
+def with_scale(signal: Signal, given: str | None, declared: bool = False) -> Signal:
+    """Settle the scale of a signal whose own is what its format or its column's name says, or empty.
+
+    What a format has `declared` is not checked. On a linear scale, -1 stands for no data.
+    """
     bins, values, scale = signal.bins, _looked_at(signal.bins), given or signal.scale or "log2"
-    if signal.scale == "cnvkit":
-        scale = given or "log2"
-        if _cnvkit_coverage(signal, values, given):
-            log2 = bins["value"].to_numpy()
-            _check(signal, values, "log2", by_user=True)
-            bins, scale = bins.assign(value=np.where(log2 <= _NO_COVERAGE, 0, np.exp2(log2.clip(max=64)))), "depth"
-    elif signal.scale == "track" and given in (None, "depth") and not _has_negatives(values) and _is_runs(bins, values):
+    if scale == LOG2_DEPTH or (signal.scale == LOG2_DEPTH and scale in ("depth", "counts")):
+        log2 = bins["value"].to_numpy()
+        depth = np.where(log2 <= _NO_COVERAGE, 0, np.exp2(log2.clip(max=64)))
+        return replace(signal, bins=bins.assign(value=depth), scale="depth")
+    if signal.scale == READS_OR_LOG2 and declared and not given:
+        scale = "log2" if _has_negatives(values) else "counts" if _is_whole(values) else "depth"
+    elif (
+        signal.scale == READS_OR_LOG2
+        and given in (None, "depth")
+        and not _has_negatives(values)
+        and _is_runs(bins, values)
+    ):
         bins, scale = _in_windows(bins), "depth"
-    elif scale == "track":
+    elif scale == READS_OR_LOG2:
         scale = _of_track(signal, values)
+    if scale not in ("log2", "log10") and (unknown := bins["value"].to_numpy() == -1).any():
+        bins, values = bins.assign(value=bins["value"].mask(unknown)), values[values != -1]
     settled = replace(signal, bins=bins, scale=scale)
-    if len(values) >= min(_ENOUGH, (len(bins) + 1) // 2):
-        _check(settled, values, scale, by_user=given is not None)
+    if len(values) >= min(_ENOUGH, (len(bins) + 1) // 2) and (given or not declared):
+        _check(settled, values, by_user=given is not None)
     return settled

@@ -1,12 +1,14 @@
 """Tracks of GC content and mappability."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from cnseg.core.genome import Genome
 from cnseg.errors import InputError
 from cnseg.io.columns import open_table
+from cnseg.io.layout import bin_layout
 from cnseg.io.signals.bins import fractions, read_bins
-from cnseg.io.signals.layout import Layout, find_layout
 from cnseg.io.signals.wig import read_wig, wig_preamble
 from cnseg.io.sources import Item, origin
 from cnseg.specs.reading import ReadingOptions
@@ -17,11 +19,11 @@ _NAMES = {"gc": ("gc", "gc content", "gc bias", "pct gc"), "mappability": ("mapp
 def _from_table(source: Item, what: str) -> pd.DataFrame:
     table = open_table(source, ReadingOptions())
     at = table.named(*_NAMES[what])
-    found = find_layout(table, ReadingOptions(value_column=() if at is None else (table.header[at],)))
+    found = bin_layout(table, ReadingOptions(value_column=() if at is None else (table.header[at],)))
     places = {name: column for name, column in found.columns.items() if name in ("chrom", "start", "end", "locus")}
-    if len(found.values) > 1 or (at is None and found.scale):
+    if len(found.values) > 1 or (at is None and found.scale and table.header):
         raise InputError(f"this is no {what} track: it has no column named {what}.", table.path, table.header_line)
-    for *_, bins in read_bins(table, Layout(places, found.values, None, found.one_based), build=None):
+    for *_, bins in read_bins(table, replace(found, columns=places, fractions={}, grouping=None), build=None):
         return bins
     raise InputError("the track has no rows.", table.path)
 
