@@ -27,6 +27,7 @@ CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
 #: The largest real moves are inversions of a few megabases in 1q21 and 10q11.
 SAME_PLACE = 6_000_000
 NEIGHBOURS = 21
+STRAY_FACTOR = 2
 
 # The objects are read by their slots, so that Bioconductor need not be installed.
 R_TABLE = """
@@ -60,6 +61,21 @@ def save(table: pd.DataFrame, name: str) -> None:
         table = table.sort_values(["rank", "start", "end", table.columns[3]]).drop(columns="rank")
     table.to_csv(DATA / name, sep="\t", index=False, lineterminator="\n")
     print(f"{name}: {len(table)} rows")
+
+
+def without_strays(transcripts: pd.DataFrame, guide: pd.DataFrame, coding: set[str]) -> pd.DataFrame:
+    """Leave out transcripts that were aligned partly to a distant copy of their gene, as some of TCAF2's are.
+
+    Such a one is several times as long as the gene is in `guide`, and covers another coding gene whole.
+    """
+    length = transcripts.end - transcripts.start
+    long = transcripts[
+        length > STRAY_FACTOR * transcripts.gene.map((guide.end - guide.start).groupby(guide.gene).max())
+    ]
+    others = transcripts[transcripts.gene.isin(coding)].drop(long.index, errors="ignore")
+    pairs = long.reset_index().merge(others, on="chrom", suffixes=("", "_"))
+    covers = (pairs.gene != pairs.gene_) & (pairs.start <= pairs.start_) & (pairs.end >= pairs.end_)
+    return transcripts.drop(pairs["index"][covers].unique())
 
 
 def one_locus_each(transcripts: pd.DataFrame, guide: pd.DataFrame, coding: set[str]) -> pd.DataFrame:
@@ -123,13 +139,23 @@ def build_genes(root: Path) -> None:
     ensembl = entrez(root, f"SELECT ensembl_id, symbol AS current {joined('ensembl')}")
     guide = ensembl_loci(root)
     by_id = guide[~guide.gene.isin(transcripts.gene)].merge(ensembl).assign(gene=lambda t: t.current)
-    hg38 = one_locus_each(transcripts, pd.concat([guide, by_id]), coding)
+    guide = pd.concat([guide, by_id], ignore_index=True)
+    placed = without_strays(transcripts := transcripts[transcripts.chrom.isin(CHROMOSOMES)], guide, coding)
+    instead = guide[guide.gene.isin(set(transcripts.gene) - set(placed.gene))].assign(start=lambda t: t.start - 1)
+    hg38 = one_locus_each(pd.concat([placed, instead]), guide, coding)
     old = biovizbase(root, "genesymbol").rename(columns={"symbol": "gene"}).assign(start=lambda t: t.start - 1)
     save(hg38, "hg38.genes.tsv")
     old = renamed(old, hg38, aliases, ensembl)
+    placed = without_strays(old, hg38, coding)
+    old = pd.concat([placed, old[~old.gene.isin(placed.gene)]])
     save(one_locus_each(old, moved(hg38, hg38, old.drop_duplicates("gene")), coding), "hg19.genes.tsv")
+    # Genes without coordinates, such as IGH, are listed too, so that they are not taken for typing errors.
+    kinds = "WHERE gene_type NOT IN ('biological-region', 'unknown') AND symbol NOT GLOB 'LOC[0-9]*'"
+    unplaced = set(entrez(root, f"SELECT symbol {joined('genetype')} {kinds}").symbol) - set(hg38.gene)
+    unplaced -= set(aliases.alias[aliases.current.isin(hg38.gene)])  # a placed gene keeps its other names
     aliases = aliases[aliases.current.isin(hg38.gene) & (aliases.alias != aliases.current)]
     listed = aliases.sort_values("alias").groupby("current").alias.agg("|".join)
+    listed = pd.concat([listed, pd.Series("", sorted(unplaced))]).sort_index()
     save(listed.rename_axis("gene").reset_index(name="aliases"), "aliases.tsv")
 
 

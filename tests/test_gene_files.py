@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from cnseg.core.genome import Genome, gene_aliases
 from cnseg.errors import InputError
 from cnseg.genes.index import GeneIndex
 from cnseg.io.genes import read_gene_list, read_genes
@@ -14,6 +15,14 @@ MODELS = {
     "headerless table": "A\tchr7\t101\t900\nB\tchr8\t11\t20\n",
     "spreadsheet": "My panel;;;\r\n\r\nChr;Start;End;Gene Symbol\r\nchr7;101;900;A\r\n;;;\r\nchr8;11;20; B \r\n",
     "refFlat": "A\tNM_1\tchr7\t+\t100\t900\t100\t900\t1\t100,\t900,\nB\tNM_2\tchr8\t-\t10\t20\t10\t20\t1\t10,\t20,\n",
+    "refGene": "585\tNM_1\tchr7\t+\t100\t900\t150\t800\t1\t100,\t900,\t0\tA\tcmpl\tcmpl\t0,\n"
+    "585\tNM_2\tchr8\t-\t10\t20\t20\t20\t1\t10,\t20,\t0\tB\tnone\tnone\t-1,\n",
+    "extended genePred": "NM_1\tchr7\t+\t100\t900\t150\t800\t1\t100,\t900,\t0\tA\tcmpl\tcmpl\t0,\n"
+    "NM_2\tchr8\t-\t10\t20\t20\t20\t1\t10,\t20,\t0\tB\tnone\tnone\t-1,\n",
+    "knownGene": "A\tchr7\t+\t100\t900\t150\t800\t1\t100,\t900,\tP1\tu1\n"
+    "B\tchr8\t-\t10\t20\t20\t20\t1\t10,\t20,\t\tu2\n",
+    "table browser": "#bin\tname\tchrom\tstrand\ttxStart\ttxEnd\tname2\n"
+    "585\tNM_1\tchr7\t+\t100\t900\tA\n585\tNM_2\tchr8\t-\t10\t20\tB\n",
     "gtf": (
         '#!build test\nchr7\tx\tgene\t101\t900\t.\t+\t.\tgene_id "1"; gene_name "A"; gene_type "protein_coding";\n'
         'chr7\tx\texon\t101\t200\t.\t+\t.\tgene_id "1"; transcript_id "t";\n'
@@ -43,10 +52,9 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("form", MODELS)
 def test_every_form_gives_the_same_genes(saved, form):
-    assert read_genes(saved(MODELS[form])).to_numpy().tolist() == [
-        ["chr7", 100, 900, "A", True],
-        ["chr8", 10, 20, "B", True],
-    ]
+    genes = read_genes(saved(MODELS[form]))
+    assert genes.to_numpy().tolist() == [["chr7", 100, 900, "A", True], ["chr8", 10, 20, "B", True]]
+    assert read_genes(genes).equals(genes)
 
 
 def test_numbered_chromosomes_do_not_confuse_a_table_with_a_bed(saved):
@@ -107,3 +115,13 @@ def test_aliases_match_unless_they_could_mean_two_genes():
 def test_a_new_symbol_finds_its_gene_in_old_models(saved):
     index = GeneIndex("hg18", read_genes(saved("8\t1\t9\tWHSC1L1\n")), ["NSD3"])
     assert index.entries[0].gene == "WHSC1L1"
+
+
+@pytest.mark.parametrize(("build", "gene", "longest"), [("hg38", "TCAF2", 120_000), ("hg19", "MOB2", 40_000)])
+def test_a_bundled_gene_does_not_reach_to_a_distant_copy(build, gene, longest):
+    span = Genome.of(build).genes.set_index("gene").loc[gene]
+    assert 10_000 < span["end"] - span["start"] < longest
+
+
+def test_genes_without_coordinates_are_known():
+    assert {"IGH", "TRA"} <= set(gene_aliases()) - set(Genome.of("hg38").genes["gene"])

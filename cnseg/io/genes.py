@@ -1,5 +1,9 @@
-"""A user's gene models (BED, GTF, GFF3, refFlat or a table) and lists of genes."""
+"""A user's gene models (BED, GTF, GFF3, UCSC's tables or a plain one) and lists of genes.
 
+pyranges takes six times as long to read a GTF, since it parses the attributes of every exon.
+"""
+
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
@@ -36,9 +40,11 @@ _LOADED = Schema("a table of genes", SPAN | columns("name", "gene"), columns("fl
 #: A plain BED may list a gene exon by exon, and few introns are longer than this.
 _EXON_GAP = 1_000_000
 _BED12_COLUMNS, _GFF_COLUMNS = 12, 9
-_MOST_LISTED = 100_000
+_MAX_LISTED = 100_000
 _GTF_ATTRIBUTE = re.compile(r'(\w+) +(?:"([^"]*)"|([^\s;]+))')
 _GFF3_START = re.compile(r'[^\s=;"]+=')
+
+log = logging.getLogger("cnseg")
 
 
 def _is_gff(table: Table) -> bool:
@@ -86,6 +92,21 @@ def _read_gff(path: Path) -> pd.DataFrame:
     return transcripts.agg({"start": "min", "end": "max"})
 
 
+def _gene_pred(table: Table) -> dict[str, int] | None:
+    """UCSC's tables all hold name, chromosome, strand, start and end, and then the coding part and the exons.
+
+    A bin or, in refFlat, the symbol may come first. The extended form, as in refGene, has the symbol as its `name2`.
+    """
+    for strand in (2, 3):
+        if set(table.cells(strand)) <= {"+", "-"} and table.width > strand + 7 and table.is_numeric(strand + 1):
+            is_extended, is_flat = table.width > strand + 12, strand == 3 and not table.is_numeric(0)
+            if not (is_extended or is_flat):
+                log.warning("%s names transcripts only. For symbols, give UCSC's refGene or refFlat.", table.path)
+            gene = 0 if is_flat else strand + 9 if is_extended else strand - 2
+            return {"gene": gene, "chrom": strand - 1, "start": strand + 1, "end": strand + 2}
+    return None
+
+
 def _layout(table: Table) -> tuple[dict[str, int], bool]:
     """Return the columns of each role, and whether starts count from 0."""
     if table.header:
@@ -95,9 +116,9 @@ def _layout(table: Table) -> tuple[dict[str, int], bool]:
             raise InputError(cause, table.path, table.header_line)
         is_bed = (found["chrom"], found["start"], found["end"]) == (0, 1, 2) and table.header[0].startswith("#")
         return found, is_bed or table.named(*_ZERO_BASED) is not None
-    numeric = [bool(table.cells(at)) and table.is_numeric(at) for at in range(6)]
-    if numeric[4] and numeric[5] and set(table.cells(3)) <= {"+", "-"}:  # refFlat
-        return {"gene": 0, "chrom": 2, "start": 4, "end": 5}, True
+    numeric = [bool(table.cells(at)) and table.is_numeric(at) for at in range(4)]
+    if ucsc := _gene_pred(table):
+        return ucsc, True
     if numeric[2] and numeric[3] and not (numeric[1] and max(map(len, table.cells(1))) > 2):
         return {"gene": 0, "chrom": 1, "start": 2, "end": 3}, False
     if numeric[1] and numeric[2] and table.width > 3:
@@ -169,8 +190,8 @@ def read_gene_list(source: Item | Sequence[str]) -> list[str]:
     for entry in _entries(texts):
         if column_key(entry) not in headings and entry not in MISSING:
             distinct.setdefault(entry.casefold(), entry)
-        if len(distinct) > _MOST_LISTED:
-            raise InputError(f"more than {_MOST_LISTED:,} entries, so this is no list of genes.", path)
+        if len(distinct) > _MAX_LISTED:
+            raise InputError(f"more than {_MAX_LISTED:,} entries, so this is no list of genes.", path)
     if not distinct:
         raise InputError("the list holds no gene. Give symbols, one a line.", path)
     return list(distinct.values())
