@@ -213,7 +213,9 @@ def test_a_loose_fdr_lets_no_flood_of_faint_candidates_through():
     probes, truth = simulated(count=4)
     true = cnseg.bootstrap_fdr(probes, truth).breakpoints[["sample", "chrom", "position"]]
     extra = probes.iloc[np.random.default_rng(0).choice(len(probes), 200, replace=False)]
-    candidates = pd.concat([truth[["sample", "chrom", "start", "end"]], extra.assign(end=10**9)])
+    candidates = pd.concat([truth, extra])[["sample", "chrom", "start"]].astype({"sample": "str", "chrom": "str"})
+    candidates = candidates.drop_duplicates().sort_values(["sample", "chrom", "start"])
+    candidates["end"] = candidates.groupby(["sample", "chrom"])["start"].shift(-1, fill_value=10**9)
     rows = cnseg.bootstrap_fdr(probes, candidates, cnseg.BootstrapOptions(max_fdr=0.2)).breakpoints
     assert len(rows) > len(true) + 180
     assert rows["kept"].sum() < len(true) / 0.8

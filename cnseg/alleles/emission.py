@@ -6,6 +6,7 @@ Both kinds give densities relative to that of a fraction drawn uniformly, which 
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from cnseg.core.arrays import Bools, Float32Matrix, Floats, Ints
 from cnseg.core.stats import median, robust_sd
@@ -16,6 +17,14 @@ MAX_DEPTH = 1500
 BAF_STEPS, BAF_DF = 500, 8
 T_DENSITY = 0.3867  # of that law at 0
 MIN_SPREAD = 0.004
+
+
+def distinct(codes: Ints) -> tuple[Ints, Ints]:
+    """Return one site of each code, and each site's index among those."""
+    row, values = pd.factorize(codes)
+    first = np.empty(len(values), np.int64)
+    first[row] = np.arange(len(codes))
+    return first, row
 
 
 def _rising(first: Floats, step: float, count: int) -> Float32Matrix:
@@ -127,7 +136,7 @@ class Intensities:
         mean = np.interp(fractions, (0, 0.5, 1), self.levels).astype(np.float32)
         mixed = 4 * fractions * (1 - fractions)
         variance = (self.spread**2 * mixed + self.end_spread**2 * (1 - mixed)).astype(np.float32)
-        squares = (self.baf.astype(np.float32)[:, None] - mean) ** 2 / (BAF_DF * variance)
+        squares = ((self.codes / BAF_STEPS).astype(np.float32)[:, None] - mean) ** 2 / (BAF_DF * variance)
         return np.exp(-(BAF_DF + 1) / 2 * np.log1p(squares)) * (T_DENSITY / np.sqrt(variance))
 
 

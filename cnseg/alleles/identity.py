@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cnseg.alleles.emission import Counts, Emission
+from cnseg.alleles.emission import Counts, distinct
 from cnseg.core.arrays import Bools, Floats
 
 MIN_SITES, MAX_SITES = 50, 3000
@@ -23,6 +23,8 @@ MIDDLE = 0.15
 MAX_DISCORDANCE = 0.15
 #: From here on, foreign DNA and tumour in the normal are named.
 NOTABLE_CONTAMINATION, NOTABLE_TUMOUR = 0.02, 0.05
+#: With this much, depth is as much the stranger's as the normal cells', and QC fails.
+MAX_CONTAMINATION = 0.25
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,16 @@ class Checks:
 
     @property
     def failures(self) -> list[str]:
-        return ["the normal is another person's, so its genotypes were not used"] if self.swapped_normal else []
+        notes = ["the normal is another person's, so its genotypes were not used"] * self.swapped_normal
+        return notes + [self._foreign] * (self.contamination >= MAX_CONTAMINATION)
+
+    @property
+    def _foreign(self) -> str:
+        return f"about {self.contamination:.0%} of the DNA is another person's"
 
     @property
     def warnings(self) -> list[str]:
-        notes = []
-        if self.contamination >= NOTABLE_CONTAMINATION:
-            notes.append(f"about {self.contamination:.0%} of the DNA is another person's")
+        notes = [self._foreign] * (NOTABLE_CONTAMINATION <= self.contamination < MAX_CONTAMINATION)
         if self.tumour_in_normal >= NOTABLE_TUMOUR:
             notes.append(f"the normal holds about {self.tumour_in_normal:.0%} of the tumour sample's DNA")
         return notes
@@ -77,15 +82,15 @@ def find_stranger(sites: Counts, alternate: Bools) -> Stranger:
     if len(rows) < MIN_SITES:
         return Stranger()
     sites = sites.mirrored(alternate).where(rows[:: 1 + len(rows) // MAX_SITES])
-    _, first, repeats = np.unique(sites.codes, return_index=True, return_counts=True)
+    first, row = distinct(sites.codes)
     chances = ERRORS[:, None, None] + (1 - 2 * ERRORS[:, None, None]) * FOREIGN[:, None] * np.array([0, 0.5, 1])
     grid = np.geomspace(ERRORS[0], 1 - ERRORS[0], 96)
     columns = np.rint(np.interp(np.log(chances), np.log(grid), np.arange(len(grid)))).astype(np.int64)
     density = replace(sites.where(first), spread=HOMOZYGOUS_SPREAD, error=0.0).density(grid)[:, columns]
     mixed = density.reshape(-1, 3) @ STRANGERS.T.astype(np.float32) + np.float32(OUTLIERS)
-    fits = repeats.astype(np.float32) @ np.log(mixed).reshape(len(first), -1)
-    error, foreign, row = np.unravel_index(np.argmax(fits), (len(ERRORS), len(FOREIGN), len(STRANGERS)))
-    return Stranger(float(FOREIGN[foreign]), tuple(STRANGERS[row]), float(ERRORS[error]))
+    fits = np.bincount(row).astype(np.float32) @ np.log(mixed).reshape(len(first), -1)
+    error, foreign, kind = np.unravel_index(np.argmax(fits), (len(ERRORS), len(FOREIGN), len(STRANGERS)))
+    return Stranger(float(FOREIGN[foreign]), tuple(STRANGERS[kind]), float(ERRORS[error]))
 
 
 def is_swapped(baf: Floats) -> bool:
@@ -94,13 +99,15 @@ def is_swapped(baf: Floats) -> bool:
     return len(tested) >= MIN_SITES and bool(np.mean(np.abs(tested - 0.5) > 0.4) > MAX_DISCORDANCE)
 
 
-def tumour_in_normal(tumour: Emission, normal: Emission) -> float:
+def tumour_in_normal(tumour: Floats, normal: Floats) -> float:
     """Return how far the normal leans towards the tumour's major allele, over how far the tumour does.
 
     Only sites whose neighbours are imbalanced count, since a site's own bias also shows in both samples. The estimate
     is lowered by two standard errors.
     """
-    own, other = tumour.baf - np.mean(tumour.baf), normal.baf - np.mean(normal.baf)
+    if len(tumour) < MIN_SITES:
+        return np.nan
+    own, other = tumour - tumour.mean(), normal - normal.mean()
     leaning = np.pad(np.abs(own) > MIDDLE, 2)
     rows = leaning[:-4] & leaning[1:-3] & leaning[3:-1] & leaning[4:]
     if np.count_nonzero(rows) < MIN_SITES:

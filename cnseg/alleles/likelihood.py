@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cnseg.alleles.emission import MIN_SPREAD
-from cnseg.alleles.genotypes import Genotypes, homozygous_density
+from cnseg.alleles.emission import MIN_SPREAD, distinct
+from cnseg.alleles.genotypes import HETEROZYGOUS, Genotypes, other_densities
 from cnseg.alleles.identity import OUTLIERS
 from cnseg.core.alleles import MINOR_FRACTIONS
 from cnseg.core.arrays import Float32Matrix, Floats, Ints
@@ -17,6 +17,7 @@ from cnseg.core.arrays import Float32Matrix, Floats, Ints
 MEASURED_SITES, RUN_SITES = 3000, 60
 #: In that fit, at least this fraction of the runs is taken to be balanced. Else noise could pass for faint imbalance.
 BALANCED = 0.15
+MAX_AVERAGED = 0.04
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,15 @@ class SiteLikelihoods:
 def _log_likelihood(sites: Genotypes, rows: Ints, spread: float, fractions: Floats) -> Float32Matrix:
     data, priors = replace(sites.data.where(rows), spread=spread), sites.priors[sites.group[rows]]
     foreign = np.nan_to_num(sites.stranger.fraction)
-    minor = (1 - foreign) * fractions + foreign / 2
-    otherwise = (homozygous_density(data, sites.stranger) * priors[:, ::2]).sum(axis=1) + OUTLIERS * priors[:, 1]
-    density = data.density(minor)
-    density += data.density(1 - minor)
-    density *= (priors[:, 1:2] / 2).astype(np.float32)
+    # A little foreign DNA only widens the noise; more splits the sites by the stranger's genotype.
+    shifts = foreign * np.array([0.5, 0.5, 0, 1] if foreign > MAX_AVERAGED else [0.5])
+    otherwise = (other_densities(data, sites.stranger) * priors[:, :HETEROZYGOUS]).sum(axis=1)
+    otherwise += OUTLIERS * priors[:, HETEROZYGOUS]
+    sides = [(1 - foreign) * side + shift for side in (fractions, 1 - fractions) for shift in shifts]
+    density = data.density(sides[0])
+    for side in sides[1:]:
+        density += data.density(side)
+    density *= (priors[:, HETEROZYGOUS:] / len(sides)).astype(np.float32)
     density += otherwise[:, None].astype(np.float32)
     return np.log(density, out=density)
 
@@ -51,7 +56,7 @@ def _marginal(runs: Floats) -> float:
 
 def fit_spread(sites: Genotypes, segment: Ints) -> float:
     """Return the noise's likeliest spread, given the number of the `segment` that each site lies in."""
-    rows = np.flatnonzero(sites.heterozygous)
+    rows = np.flatnonzero(sites.mixed)
     if len(rows) < RUN_SITES:
         return sites.data.spread
     rows = rows[np.arange(len(rows)) // RUN_SITES % (1 + len(rows) // MEASURED_SITES) == 0]
@@ -74,7 +79,5 @@ def fit_spread(sites: Genotypes, segment: Ints) -> float:
 
 def site_likelihoods(sites: Genotypes) -> SiteLikelihoods:
     """Tabulate the sites, whose data must have their fitted spread."""
-    _, first, row = np.unique(
-        sites.data.codes * len(sites.priors) + sites.group, return_index=True, return_inverse=True
-    )
+    first, row = distinct(sites.data.codes * len(sites.priors) + sites.group)
     return SiteLikelihoods(_log_likelihood(sites, first, sites.data.spread, MINOR_FRACTIONS), row)

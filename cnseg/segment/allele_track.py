@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.alleles.emission import Counts
-from cnseg.alleles.genotypes import genotype
+from cnseg.alleles.genotypes import HETEROZYGOUS, genotype
 from cnseg.alleles.identity import Checks
 from cnseg.alleles.likelihood import fit_spread, site_likelihoods
 from cnseg.core.alleles import MINOR_FRACTIONS, AlleleSegments
@@ -18,8 +18,8 @@ from cnseg.segment.depth import prefix_sums
 
 #: A site further than this from every probe says nothing of them.
 MAX_DISTANCE = 1_000_000
-#: Sites this close share reads, and genotypes this close are inherited together. The search takes one of each.
-READ_BASES, HAPLOTYPE_BASES = 150, 30_000
+#: Sites this close share reads, artefacts and haplotypes. Of them, the search takes the best one of each genotype.
+LOCUS_BASES = 30_000
 #: In every human build, X's pseudoautosomal regions lie outside these positions.
 X_ALONE = (2_790_000, 154_500_000)
 #: The prior of a segment's fraction in the search: balance, any fraction, or one like the sample's other segments.
@@ -113,10 +113,12 @@ class AlleleTrack:
 
     def for_search(self, edges: Ints) -> "AlleleTrack":
         """Return independent sites on a coarser grid, with a prior learned from these segments."""
-        kept = np.zeros(len(self), bool)
-        for kind, bases in ((True, READ_BASES if self.from_counts else 1), (False, HAPLOTYPE_BASES)):
-            sites = np.flatnonzero(self.heterozygous == kind)
-            kept[sites[np.diff(self.position[sites] // bases, prepend=-1) != 0]] = True
+        locus = 2 * np.cumsum(np.diff(self.position // LOCUS_BASES, prepend=-1) != 0) + self.heterozygous
+        best, kept = np.zeros(locus[-1] + 2), np.zeros(locus[-1] + 2, np.int64)
+        np.maximum.at(best, locus, self.precision)
+        sites = np.flatnonzero(self.precision == best[locus])
+        kept[locus[sites]] = sites
+        kept = np.sort(kept[best > 0])
         prior = np.full(len(self.fractions[::2]), ANY / len(self.fractions[::2]))
         prior[-1] += BALANCED
         odds = np.exp(self.summary(edges[:-1], edges[1:]).log_likelihood[:, ::2]) * prior
@@ -155,13 +157,13 @@ def measure_alleles(loci: Loci, table: pd.DataFrame, edges: Ints) -> AlleleTrack
             "%s has no heterozygous site near its probes; depth alone is used", loci.sample
         )
         return None
-    probe, chance = probe[sites.kept], sites.priors[sites.group, 1]
+    probe, chance = probe[sites.kept], sites.priors[sites.group, HETEROZYGOUS]
     sites = replace(sites, data=replace(sites.data, spread=fit_spread(sites, np.searchsorted(edges, probe, "right"))))
     likelihoods = site_likelihoods(sites)
     # Folding narrows the noise. A homozygous site's misfit at balance is to equal its log likelihood ratio.
-    precision = np.where(sites.heterozygous, 1.5 / sites.data.variance, -8 * np.log1p(-np.minimum(chance, 0.9)))
+    precision = np.where(sites.mixed, 1.5 / sites.data.variance, -8 * np.log1p(-np.minimum(chance, 0.9)))
     return AlleleTrack(
         *(likelihoods.table, MINOR_FRACTIONS, np.zeros(len(MINOR_FRACTIONS)), likelihoods.row, probe),
-        *(position[rows[sites.kept]], sites.data.baf, chance, sites.heterozygous, precision),
+        *(position[rows[sites.kept]], sites.data.baf, chance, sites.mixed, precision),
         *(sites.checks, sites.has_normal, isinstance(sites.data, Counts)),
     )
