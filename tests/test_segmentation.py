@@ -258,3 +258,17 @@ def test_the_published_mdl_records_as_given_only_what_was():
     probes = probe_table(noise(90, 0.05) + np.log2(np.repeat([1, 1.25, 0.75], 30)))
     assert cnseg.segment_mdl(probes, cnseg.MdlOptions(model="published")).samples["given"].isna().all()
     assert cnseg.segment_mdl(probes, cnseg.MdlOptions(model="published", purity=0.5)).samples["given"][0] == "purity"
+
+
+@both
+def test_one_lost_target_is_an_event_only_in_a_germline_specimen(method):
+    log2 = noise(2000, 0.06)
+    log2[700] = -1
+    probes = probe_table(log2, 2)
+    candidates = segmented(probes, method).segments
+    assert candidates["probes"].tolist() == [1000, 1000]
+    result = cnseg.bootstrap_fdr(probes, candidates, cnseg.BootstrapOptions(specimen="germline"))
+    assert result.segments["probes"].tolist() == [700, 1, 299, 1000]
+    assert result.segments["log2"][1] == -1
+    assert result.breakpoints["kept"].tolist() == [True, True]
+    assert (result.breakpoints["q_value"] < 0.01).all()

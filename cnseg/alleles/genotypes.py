@@ -7,6 +7,7 @@ import pandas as pd
 
 from cnseg.alleles.emission import Counts, Emission, Intensities, distinct
 from cnseg.alleles.identity import (
+    ARTEFACTS,
     HOMOZYGOUS_SPREAD,
     MIDDLE,
     MIN_SITES,
@@ -22,8 +23,8 @@ from cnseg.core.arrays import Bools, FloatMatrix, Floats, Ints
 #: A site has only the reference allele, only the other, or a few false reads of it, as from a paralogue; or it is
 #: heterozygous. In genotyping, an imbalanced heterozygous site is a kind of its own.
 REFERENCE, ALTERNATE, ARTEFACT, HETEROZYGOUS, IMBALANCED = range(5)
-#: The alternate allele's fractions at artefacts and at imbalanced sites, and the spread about all of them.
-ARTEFACTS, IMBALANCES, SPREAD = np.array([0.03, 0.06, 0.12, 0.2, 0.3]), np.array([0.1, 0.2, 0.3, 0.7, 0.8, 0.9]), 0.06
+#: The alternate allele's fractions at imbalanced sites, and the spread about them and about a half.
+IMBALANCES, SPREAD = np.array([0.1, 0.2, 0.3, 0.7, 0.8, 0.9]), 0.06
 #: A site is used if it is this surely heterozygous in the normal, and then has these chances of each kind.
 SURE, GENOTYPED = 0.8, np.array([[0.002, 0.002, 0.006, 0.99]])
 #: Population frequencies are rounded to these.

@@ -12,8 +12,10 @@ MIN_SITES, MAX_SITES = 50, 3000
 FOREIGN, ERRORS = np.append(0, np.geomspace(1 / 256, 1, 49)), np.array([0.0005, 0.002, 0.005])
 #: The chance that a stranger has none, one or two of the allele that a homozygous site lacks, from rare to common.
 STRANGERS = np.array([[0.7, 0.25, 0.05], [0.55, 0.3, 0.15], [0.4, 0.35, 0.25], [0.25, 0.25, 0.5]])
-#: The fraction of sites that no genotype explains, as where reads of a paralogue are mapped.
+#: The fraction of sites that no genotype explains.
 OUTLIERS = 0.01
+#: The alternate allele's fractions at artefacts, and how many of the homozygous sites those may be.
+ARTEFACTS, ARTEFACT_RATES = np.array([0.03, 0.06, 0.12, 0.2, 0.3]), (0.01, 0.15)
 #: The overdispersion of false and foreign reads.
 HOMOZYGOUS_SPREAD = 0.025
 #: A site this close to a half is plainly heterozygous, and in a region that is near balance.
@@ -86,9 +88,13 @@ def find_stranger(sites: Counts, alternate: Bools) -> Stranger:
     chances = ERRORS[:, None, None] + (1 - 2 * ERRORS[:, None, None]) * FOREIGN[:, None] * np.array([0, 0.5, 1])
     grid = np.geomspace(ERRORS[0], 1 - ERRORS[0], 96)
     columns = np.rint(np.interp(np.log(chances), np.log(grid), np.arange(len(grid)))).astype(np.int64)
-    density = replace(sites.where(first), spread=HOMOZYGOUS_SPREAD, error=0.0).density(grid)[:, columns]
-    mixed = density.reshape(-1, 3) @ STRANGERS.T.astype(np.float32) + np.float32(OUTLIERS)
-    fits = np.bincount(row).astype(np.float32) @ np.log(mixed).reshape(len(first), -1)
+    density = replace(sites.where(first), spread=HOMOZYGOUS_SPREAD, error=0.0).density(np.append(ARTEFACTS, grid))
+    artefact, density = density[:, : len(ARTEFACTS)].mean(axis=1, keepdims=True), density[:, len(ARTEFACTS) + columns]
+    mixed = (density.reshape(-1, 3) @ STRANGERS.T.astype(np.float32)).reshape(len(first), -1)
+    repeats = np.bincount(row).astype(np.float32)
+    fits = np.max(
+        [repeats @ np.log((1 - rate) * mixed + (rate * artefact + OUTLIERS)) for rate in ARTEFACT_RATES], axis=0
+    )
     error, foreign, kind = np.unravel_index(np.argmax(fits), (len(ERRORS), len(FOREIGN), len(STRANGERS)))
     return Stranger(float(FOREIGN[foreign]), tuple(STRANGERS[kind]), float(ERRORS[error]))
 

@@ -6,8 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from cnseg.copynumber.germline import germline_events
 from cnseg.core.arrays import Bools, Floats, Ints, rounded, significant
 from cnseg.core.genome import chromosome_key, human_key
+from cnseg.core.sample import Sheet
 from cnseg.core.schemas.base import SAMPLE_SPAN
 from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.core.stats import benjamini_hochberg, generator
@@ -71,23 +73,45 @@ def _p_values(profile: Profile, edges: Ints, options: BootstrapOptions) -> Float
     return np.maximum(breakpoint_p_values(profile.measured, edges, options.resamples, rng), MIN_P)
 
 
-def bootstrap_sample(profile: Profile, segments: pd.DataFrame, options: BootstrapOptions) -> Supported:
+def _with_short_events(
+    profile: Profile, edges: Ints, p: Floats, q: Floats, kept: Bools
+) -> tuple[Ints, Floats, Floats, Bools]:
+    """Add a germline specimen's events down to one probe. They are kept by their own E-value, which is their q."""
+    first, last, e_values = germline_events(profile, edges[kept])
+    cuttable = np.append(np.isfinite(profile.measured.search.log_odds), True)
+    cuttable[profile.offsets] = True
+    usable = np.tile(cuttable[first] & cuttable[last], 2)
+    ends, e_values = np.append(first, last)[usable], np.maximum(np.tile(e_values, 2)[usable], MIN_P * len(profile))
+    merged, index = np.unique(np.append(edges, ends), return_inverse=True)
+    least = np.ones((3, len(merged)))
+    rows = (np.append(p, e_values / len(profile)), np.append(q, e_values), np.append(~kept, 0 * ends))
+    for target, values in zip(least, rows, strict=True):
+        np.minimum.at(target, index, values)
+    return merged, least[0], least[1], least[2] == 0
+
+
+def bootstrap_sample(
+    profile: Profile, segments: pd.DataFrame, options: BootstrapOptions, sheet: Sheet | None = None
+) -> Supported:
     """Test one sample's breakpoints, and merge away those beyond the false discovery rate."""
     edges = _candidate_edges(profile, segments)
-    inner = ~np.isin(edges, profile.offsets)
-    cuts, p = edges[inner], _p_values(profile, edges, options)
-    q = significant(benjamini_hochberg(p * len(profile)))
-    kept = ~inner
-    kept[inner] = q <= options.max_fdr
+    inner, (p, q) = ~np.isin(edges, profile.offsets), np.zeros((2, len(edges)))
+    p[inner] = _p_values(profile, edges, options)
+    q[inner] = significant(benjamini_hochberg(p[inner] * len(profile)))
+    kept, specimen = q <= options.max_fdr, (sheet or Sheet()).sample(profile.sample, options).specimen
+    if germline := specimen == "germline" and options.model != "published" and len(profile) > 0:
+        edges, p, q, kept = _with_short_events(profile, edges, p, q, kept)
+        inner = ~np.isin(edges, profile.offsets)
+    cuts = edges[inner]
     low, high = _intervals(profile, edges, kept) if len(cuts) else (edges, edges)
-    supported = segment_table(profile, edges[kept])
-    means = supported["log2"].to_numpy() if kept.all() else observed_means(profile, edges)
-    jumps = np.diff(means)[inner[1:-1]]
-    jumps[kept[inner]] = np.diff(supported["log2"].to_numpy())[inner[kept][1:-1]]
+    means = observed_means(profile, edges[kept], germline)
+    jumps = np.diff(means if kept.all() else observed_means(profile, edges, germline))[inner[1:-1]]
+    jumps[kept[inner]] = np.diff(means)[inner[kept][1:-1]]
+    supported = segment_table(profile, edges[kept], means)
     columns = (
         *(profile.sample, chromosome_names(profile, cuts), profile.start[cuts]),
         *(np.minimum(profile.end[low[inner] - 1], profile.start[low[inner]]), profile.start[high[inner]]),
-        *(rounded(jumps), significant(p), q, kept[inner]),
+        *(rounded(jumps), significant(p[inner]), significant(q[inner]), kept[inner]),
     )
     return Supported(supported, pd.DataFrame(dict(zip(BREAKPOINTS, columns, strict=True)), copy=False))
 
@@ -105,11 +129,11 @@ def bootstrap_fdr(
     `alleles` adds their track, and `normal_alleles` says which sites are heterozygous.
     """
     options = options or BootstrapOptions()
-    samples, _ = read_inputs(probes, sheet, alleles, normal_alleles)
+    samples, stated = read_inputs(probes, sheet, alleles, normal_alleles)
     if isinstance(segments, pd.DataFrame) and set(SAMPLE_SPAN) <= set(segments):
         segments = segments[list(SAMPLE_SPAN)].assign(
             log2=0.0
         )  # only the bounds matter, so a table may have nothing else
-    test = partial(bootstrap_sample, options=options)
+    test = partial(bootstrap_sample, options=options, sheet=stated)
     results = list(map_with_segments(test, samples, read_segments(segments), options.threads))
     return Supported(joined(result.segments for result in results), joined(result.breakpoints for result in results))

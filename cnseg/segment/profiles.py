@@ -104,12 +104,14 @@ def map_with_segments(
         )
 
 
-def observed_means(profile: Profile, edges: Ints) -> Floats:
-    """Return each segment's mean log2, weighted by the probes' precision."""
+def observed_means(profile: Profile, edges: Ints, short_events: bool = False) -> Floats:
+    """Return each segment's mean log2, weighted by precision. In `short_events` of one or two probes none is wild."""
     if not len(profile):
         return np.empty(0)
     depth = profile.depth
     wild = (profile.log2 - depth.values) ** 2 * depth.precision > WILD_SDS**2
+    if short_events:
+        wild &= np.repeat(np.diff(edges) > 2, np.diff(edges))
     totals = np.add.reduceat(np.where(wild, depth.values, profile.log2) * depth.precision, edges[:-1])
     return rounded(totals / np.add.reduceat(depth.precision, edges[:-1]))
 
@@ -119,14 +121,14 @@ def chromosome_names(profile: Profile, probes: Ints) -> list[str]:
     return [profile.chromosomes[index] for index in (np.searchsorted(profile.offsets, probes, "right") - 1).tolist()]
 
 
-def segment_table(profile: Profile, edges: Ints) -> pd.DataFrame:
+def segment_table(profile: Profile, edges: Ints, means: Floats | None = None) -> pd.DataFrame:
     """Return the segments between the edges. Where probes overlap, a segment ends before the next starts."""
     first = edges[:-1]
     start, end = profile.start[first], np.maximum.reduceat(profile.end, first)
     followed = np.flatnonzero(~np.isin(edges[1:], profile.offsets))
     end[followed] = np.minimum(end[followed], start[followed + 1])
-    sizes = np.diff(edges).astype(np.float64)
-    columns = (profile.sample, chromosome_names(profile, first), start, end, sizes, observed_means(profile, edges))
+    sizes, means = np.diff(edges).astype(np.float64), observed_means(profile, edges) if means is None else means
+    columns = (profile.sample, chromosome_names(profile, first), start, end, sizes, means)
     return pd.DataFrame(dict(zip(SEGMENTS, columns, strict=True)), copy=False)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cnseg.specs.alleles import AlleleFiles
 from cnseg.specs.base import Stage, option, reads, writes
-from cnseg.specs.shared import FitOptions, ModelOption, SeedOption, SheetFile, ThreadsOption
+from cnseg.specs.shared import FitOptions, ModelOption, SeedOption, SheetFile, SpecimenOption, ThreadsOption
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,7 @@ class BootstrapFiles(SegmentFiles):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BootstrapOptions(ThreadsOption, SeedOption, ModelOption):
+class BootstrapOptions(ThreadsOption, SeedOption, ModelOption, SpecimenOption):
     max_fdr: float = option(
         0.05, "False discovery rate", "Lower it to keep fewer breakpoints, each with stronger evidence.", low=0, high=1
     )
