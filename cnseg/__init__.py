@@ -14,6 +14,7 @@ _MODULES = {
     "segment.bootstrap_fdr": "bootstrap_fdr",
     "copynumber.call_gains_losses": "call_gains_losses",
     "copynumber.tumour_fraction": "tumour_fraction",
+    "pipeline.tables": "run Run",
     "cohort.recurrent_regions": "recurrent_regions",
     "genes.annotate_genes": "annotate_genes",
     "report.build": "build_report Results",

@@ -1,7 +1,5 @@
 """`python -m cnseg`."""
 
-import sys
+from cnseg.cli import program
 
-from cnseg.cli import main
-
-sys.exit(main())
+program()

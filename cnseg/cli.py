@@ -1,23 +1,25 @@
 """The command line: argparse from the specs, and the one place that reports errors."""
 
 import argparse
-import atexit
 import gc
 import io
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from cnseg import __version__
+from cnseg.core import precompiled
 from cnseg.errors import CnsegError
 from cnseg.specs import COMMANDS
 from cnseg.specs.base import Param, Stage, params
 
-INTERRUPTED = 130
+#: The exit code after a signal is this plus its number.
+SIGNALLED = 128
 
 
 def _add(group: argparse._ArgumentGroup, param: Param) -> None:
@@ -56,7 +58,7 @@ def build_parser() -> argparse.ArgumentParser:
         groups = {key: command.add_argument_group(title) for key, title in titles.items()}
         for param in (*params(stage.files), *params(stage.options)):
             _add(groups["advanced" if param.about.advanced else param.about.role], param)
-        if stage.name != "run":
+        if not stage.whole_run:
             text = "A JSON record of the version, options and input checksums."
             groups["output"].add_argument("--provenance", type=Path, metavar="FILE", help=text)
     return parser
@@ -69,43 +71,64 @@ def _filled(declaration: type, arguments: argparse.Namespace) -> Any:
 
 def _carry_out(stage: Stage, arguments: argparse.Namespace) -> None:
     from cnseg.io.provenance import write_provenance
+    from cnseg.io.sources import with_build
     from cnseg.io.staging import input_paths, staged_outputs
 
     files, options = _filled(stage.files, arguments), _filled(stage.options, arguments)
-    with staged_outputs(files, getattr(arguments, "provenance", None)) as (temporary, provenance):
-        failure = import_module(f"cnseg.commands.{stage.module}").main(temporary, options)
-        if provenance:
-            write_provenance(provenance, stage.name, options, input_paths(files))
-    if stage.name == "run":
-        print(f"The results are in {files.outdir}" + ("." if options.no_report else "; open report.html there."))
+    command = import_module(f"cnseg.commands.{stage.module}").main
+    if stage.whole_run:
+        failure = command(files, options)
+    else:
+        with staged_outputs(files, arguments.provenance) as (temporary, provenance):
+            options = with_build(options, *input_paths(files))
+            failure = command(temporary, options)
+            if provenance:
+                write_provenance(provenance, stage.name, options, input_paths(files))
     if failure:  # such as failed QC: returned rather than raised, so that the complete results are kept
         raise failure
+
+
+def _terminate(number: int, _: object) -> None:
+    raise SystemExit(SIGNALLED + number)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit code: 1 for bad data, 2 for bad usage, 3 for failed QC."""
     arguments = build_parser().parse_args(argv)
-    # Idle BLAS threads cost CPU time, and their number must not change a sum's order.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    atexit.register(gc.freeze)  # the last collection would walk all of numba's objects, for a fifth of a short job
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a sample's name must not fail a run on an ASCII terminal
-        sys.stdout.reconfigure(errors="backslashreplace")
     name = f"cnseg {arguments.stage.name}"
     log, handler = logging.getLogger("cnseg"), logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{name}: %(message)s"))
     log.addHandler(handler)
+    level = log.level
     log.setLevel(logging.INFO)
     try:
         _carry_out(arguments.stage, arguments)
     except CnsegError as error:
-        print(f"{name}: error: {error}", file=sys.stderr)
+        log.error("error: %s", error)
         return error.exit_code
     except OSError as error:
-        cause = f"{error.filename}: {error.strerror}." if error.filename else error
-        print(f"{name}: error: {cause}", file=sys.stderr)
+        log.error("error: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
+        return CnsegError.exit_code
+    except MemoryError:
+        log.error("error: out of memory. Give the job more, or use fewer --threads or larger bins.")
         return CnsegError.exit_code
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return SIGNALLED + signal.SIGINT
     finally:
         log.removeHandler(handler)
+        log.setLevel(level)
     return 0
+
+
+def program(*arguments: str) -> NoReturn:
+    """Be the whole process. Unlike `main`, this may change what all of it shares."""
+    # Idle BLAS threads cost CPU time, and their number must not change a sum's order.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    precompiled.select()
+    signal.signal(signal.SIGTERM, _terminate)  # so that temporary files are removed, as after an interrupt
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a sample's name must not fail a run on an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # imports make objects by the million, and none is garbage
+    code = main([*arguments, *sys.argv[1:]])
+    gc.freeze()  # the last collection would walk all of numba's objects, for a fifth of a short job
+    sys.exit(code)

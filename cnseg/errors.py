@@ -2,6 +2,9 @@
 
 from os import PathLike
 
+#: How a message names a DataFrame.
+IN_MEMORY = "the table"
+
 
 class CnsegError(Exception):
     """Base of the expected failures; any other exception is a bug and keeps its traceback."""
@@ -14,7 +17,8 @@ class InputError(CnsegError):
 
     def __init__(self, cause: str, source: str | PathLike[str] | None = None, line: int | None = None) -> None:
         self.cause, self.source, self.line = cause, source, line
-        place = ", ".join([*([str(source)] if source else []), *([f"line {line}"] if line else [])])
+        unit = "row" if str(source) == IN_MEMORY else "line"
+        place = ", ".join([*([str(source)] if source else []), *([f"{unit} {line}"] if line else [])])
         super().__init__(f"{place}: {cause}" if place else cause)
 
 

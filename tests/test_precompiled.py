@@ -20,6 +20,8 @@ def double(x: float) -> float:
     return 2 * x
 """
 JOB = """
+from cnseg.core import precompiled
+precompiled.select()
 import numba
 from cnseg.topic.kernels.example import double
 print(double(21.0), numba.config.CPU_NAME, sum(double.stats.cache_hits.values()))
@@ -56,7 +58,7 @@ def test_a_job_loads_the_kernels_and_writes_nothing(installation):
     before = sorted(installation.rglob("*"))
     value, cpu, hits = python(installation, "-c", JOB).split()
     assert (value, hits) == ("42.0", "1")
-    assert list(installation.glob(f"cnseg/compiled/*/{cpu}/*.nbc"))
+    assert list(installation.glob(f"cnseg/compiled/*/*/{cpu}/*.nbc"))
     assert sorted(installation.rglob("*")) == before
 
 

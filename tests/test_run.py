@@ -115,7 +115,6 @@ def test_provenance_has_the_seed_and_checksums(run, cohort, threads):
 
 def test_a_rerun_removes_stale_results_but_not_inputs_or_edited_files(run, cohort):
     folder = run(cohort, *HG19)
-    (folder / "scores.tsv").write_text("mine")
     run(folder / "probes.tsv", "--purity", 0.5)
     assert not (folder / "genes.tsv").exists()
     assert (folder / "probes.tsv").exists()

@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """`cnseg bootstrap-fdr` as a standalone script."""
 
-import sys
-
-from cnseg.cli import main
+from cnseg.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main(["bootstrap-fdr", *sys.argv[1:]]))
+    program("bootstrap-fdr")

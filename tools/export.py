@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """`cnseg export` as a standalone script."""
 
-import sys
-
-from cnseg.cli import main
+from cnseg.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main(["export", *sys.argv[1:]]))
+    program("export")

@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """`cnseg tumour-fraction` as a standalone script."""
 
-import sys
-
-from cnseg.cli import main
+from cnseg.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main(["tumour-fraction", *sys.argv[1:]]))
+    program("tumour-fraction")

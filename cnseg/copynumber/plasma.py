@@ -1,9 +1,9 @@
 """A test of the whole genome for a tumour too faint to segment, and the tumour's share of the DNA.
 
-A tumour that supplies a fraction f of the DNA moves the ratio by f times its karyotype: its copies over their mean, less
-one. The karyotype is that of another sample of the patient or, failing one, a Gaussian process with the gains and losses
-that tumours usually have. Noise is white, plus waves shaped like that process. Their sizes vary from sample to sample,
-as the normals show. docs/methods-plasma.md has the equations.
+A tumour that supplies a fraction f of the DNA moves the ratio by f times its karyotype: its copies over their mean,
+less one. The karyotype is that of another sample of the patient or, failing one, a Gaussian process with the gains and
+losses that tumours usually have. Noise is white, plus waves shaped like that process. Their sizes vary from sample to
+sample, as the normals show. docs/methods-plasma.md has the equations.
 """
 
 from collections.abc import Iterable

@@ -8,12 +8,13 @@ file, so a kernel stays in one file with its callees.
 import logging
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event, types
+from numba.core import caching, event, types
 
-from cnseg.core import precompiled
+from cnseg.core.precompiled import PACKAGE, ROOT
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,7 +33,18 @@ _TYPES = {
 }
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
-precompiled.select()
+
+class Locator(caching.InTreeCacheLocator):
+    """Points numba at the precompiled kernels of the chosen class of CPU, without asking to write there."""
+
+    @classmethod
+    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "Locator | None":
+        folder = ROOT / numba.__version__
+        usable = folder.is_dir() and PACKAGE in Path(py_file).parents
+        return cls(py_func, py_file) if usable else None
+
+    def get_cache_path(self) -> str:
+        return str(ROOT / numba.__version__ / numba.config.CPU_NAME)
 
 
 @cache

@@ -5,58 +5,44 @@ instead compiles every kernel for each broad class of CPU, into folders of the p
 An installation without those folders compiles for its own CPU, as usual.
 """
 
-import platform
+import os
 import sys
-from collections.abc import Callable
 from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
-import numba
-from llvmlite import binding
-from numba.core import caching
-
-_PACKAGE = Path(__file__).parent.parent
-_ROOT = _PACKAGE / "compiled" / f"{sys.implementation.cache_tag}-numba-{numba.__version__}"
+PACKAGE = Path(__file__).parent.parent
+ROOT = PACKAGE / "compiled" / str(sys.implementation.cache_tag)
 #: LLVM's names for classes of CPU, the fastest first, with what each needs. The x86-64 psABI defines v3.
 _V3 = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sahf sse3 sse4.1 sse4.2 ssse3 xsave"
-_CPUS = {"x86-64-v3": _V3.split(), "generic": []} if platform.machine() == "x86_64" else {"generic": []}
-
-
-class Locator(caching.InTreeCacheLocator):
-    """Points numba at the kernels of the chosen class of CPU, without asking to write there."""
-
-    @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "Locator | None":
-        return cls(py_func, py_file) if _PACKAGE in Path(py_file).parents else None
-
-    def get_cache_path(self) -> str:
-        return str(_ROOT / numba.config.CPU_NAME)
+_CPUS = {"x86-64-v3": _V3.split(), "generic": []}
+#: numba's usual locators follow ours, for the functions of other packages.
+_LOCATORS = "cnseg.core.jit.Locator,UserProvidedCacheLocator,InTreeCacheLocator,UserWideCacheLocator"
 
 
 def select() -> None:
-    """Use the fastest precompiled kernels that this CPU can run, if there are any and numba has no other orders."""
-    if numba.config.CPU_NAME is None and _ROOT.is_dir():
+    """Have numba, once imported, use the fastest precompiled kernels that this CPU can run, if there are any."""
+    if "NUMBA_CPU_NAME" not in os.environ and ROOT.is_dir():
+        from llvmlite import binding
+
         features = binding.get_host_cpu_features()
         _use(next(cpu for cpu, needs in _CPUS.items() if all(features.get(name) for name in needs)))
 
 
 def _use(cpu: str) -> None:
-    numba.config.CPU_NAME, numba.config.CPU_FEATURES = cpu, ""
-    # numba's usual locators follow, for the functions of other packages.
-    numba.config.CACHE_LOCATOR_CLASSES = (
-        "cnseg.core.precompiled.Locator,UserProvidedCacheLocator,InTreeCacheLocator,UserWideCacheLocator"
-    )
+    os.environ.update(NUMBA_CPU_NAME=cpu, NUMBA_CPU_FEATURES="", NUMBA_CACHE_LOCATOR_CLASSES=_LOCATORS)
 
 
 def _compile(cpu: str) -> None:
     _use(cpu)
-    for path in sorted(_PACKAGE.glob("*/kernels/[a-z]*.py")):
+    (ROOT / import_module("numba").__version__).mkdir(parents=True, exist_ok=True)
+    for path in sorted(PACKAGE.glob("*/kernels/[a-z]*.py")):
         import_module(f"cnseg.{path.parent.parent.name}.kernels.{path.stem}")
 
 
 if __name__ == "__main__":
+    import platform
+    from multiprocessing import get_context
+
     # numba fixes its CPU once in a process, so each class needs a new one.
     with get_context("spawn").Pool(len(_CPUS), maxtasksperchild=1) as pool:
-        pool.map(_compile, _CPUS, chunksize=1)
+        pool.map(_compile, _CPUS if platform.machine() == "x86_64" else ["generic"], chunksize=1)

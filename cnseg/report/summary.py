@@ -1,12 +1,12 @@
 """The few lines with which `cnseg run` ends."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cnseg.copynumber.call_gains_losses import SampleCalls
 from cnseg.report.events import Event, annotated_events, span_text, telling_gene
 from cnseg.report.words import known
 
@@ -18,9 +18,30 @@ def _shortened(words: list[str], most: int) -> str:
 
 
 def _heading(row: Mapping[str, Any]) -> str:
-    fit = f"purity {row['purity']:.2f}, ploidy {row['ploidy']:.1f} ({row['purity_status']})"
     reason = f": {row['qc_reason']}" if row["qc"] != "pass" else ""
-    return f"{row['sample']}: {'purity not estimable' if np.isnan(row['purity']) else fit}; QC {row['qc']}{reason}"
+    return f"{row['sample']}: {_fit(row)}; QC {row['qc']}{reason}"
+
+
+def _fit(row: Mapping[str, Any]) -> str:
+    if row.get("specimen") == "germline":
+        return "germline"
+    if row.get("tumour_detected") and (row.get("specimen") == "plasma" or "purity" not in row):
+        interval = (
+            f" ({row['tumour_fraction_low']:.1%} to {row['tumour_fraction_high']:.1%})"
+            if "tumour_fraction_high" in row
+            else ""
+        )
+        return f"tumour fraction {row['tumour_fraction']:.1%}{interval}"
+    bound = (
+        f", and up to {row['tumour_fraction_high']:.1%} tumour DNA is not ruled out"
+        if "tumour_fraction_high" in row
+        else ""
+    )
+    if "tumour_detected" in row and not row["tumour_detected"]:
+        return f"tumour not detected{bound}"
+    if "purity" not in row:
+        return f"purity not estimable{bound}"
+    return f"purity {row['purity']:.2f}, ploidy {row['ploidy']:.1f} ({row['purity_status']})"
 
 
 def _event(event: Event) -> str:
@@ -36,7 +57,7 @@ def _events(calls: pd.DataFrame, arms: pd.DataFrame) -> list[str]:
     signs = {"gain": "+", "loss": "-"}
     if changed := [signs[call] + arm for arm, call in zip(arms["arm"], arms["call"], strict=True) if call in signs]:
         lines.append(f"  {'arms':<14}{_shortened(changed, MOST_ARMS)}")
-    return lines or ["  no gain or loss"]
+    return lines or ["  no gain or loss is large enough to call"]
 
 
 def _regions(regions: pd.DataFrame) -> list[str]:
@@ -55,20 +76,19 @@ class Summary:
     """Describes the first few samples, and counts the rest."""
 
     def __init__(self) -> None:
-        self._lines: list[str] = []
-        self._verdicts: Counter[str] = Counter()
+        self._events: dict[str, list[str]] = {}
 
-    def add(self, row: Mapping[str, Any], calls: pd.DataFrame, arms: pd.DataFrame) -> None:
-        """Take one sample's row of the sample table, its calls and its arm calls."""
-        if self._verdicts.total() < MOST_SAMPLES:
-            self._lines += [_heading(row), *_events(calls, arms)]
-        self._verdicts[row["qc"]] += 1
+    def add(self, calls: pd.DataFrame, called: SampleCalls) -> None:
+        """Take one sample's results, and its calls with their genes."""
+        if len(self._events) < MOST_SAMPLES:
+            self._events[called.row["sample"]] = _events(calls, called.arms)
 
-    def text(self, regions: pd.DataFrame | None) -> str:
-        """Return the summary, ending with the strongest recurrent regions if they were sought."""
-        lines, count = list(self._lines), self._verdicts.total()
+    def text(self, samples: pd.DataFrame, regions: pd.DataFrame | None) -> str:
+        """Return the summary of a sample table, ending with the strongest recurrent regions if they were sought."""
+        shown = map(known, samples[samples["sample"].isin(self._events)].to_dict("records"))
+        lines, count = [line for row in shown for line in (_heading(row), *self._events[row["sample"]])], len(samples)
         if count > MOST_SAMPLES:
-            tally = ", ".join(f"{self._verdicts[verdict]} {verdict}" for verdict in ("pass", "warn", "fail"))
+            tally = ", ".join(f"{(samples['qc'] == verdict).sum()} {verdict}" for verdict in ("pass", "warn", "fail"))
             lines.append(f"... and {count - MOST_SAMPLES} more in samples.tsv. QC of all {count}: {tally}")
         if regions is not None:
             lines += [f"Recurrent regions: {len(regions)}", *_regions(regions)]

@@ -92,12 +92,16 @@ class Options:
 
 @dataclass(frozen=True)
 class Stage:
-    """A subcommand. `cnseg.commands.<module>.main(files, options)` carries it out."""
+    """A subcommand. `cnseg.commands.<module>.main(files, options)` carries it out.
+
+    Its outputs are then temporary paths, unless it is a `whole_run`, which stages its own folder.
+    """
 
     name: str
     summary: str
     files: type
     options: type[Options]
+    whole_run: bool = False
 
     @property
     def module(self) -> str:

@@ -42,4 +42,10 @@ class RunOptions(
     no_report: bool = option(False, "Leave out the report and its figures")
 
 
-RUN = Stage("run", "run every stage, from reads, counts, ratios or segments to calls and genes", RunFiles, RunOptions)
+RUN = Stage(
+    "run",
+    "run every stage, from reads, counts, ratios or segments to calls and genes",
+    RunFiles,
+    RunOptions,
+    whole_run=True,
+)

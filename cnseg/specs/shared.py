@@ -13,7 +13,7 @@ SEXES = ("XX", "XY")
 class SheetFile:
     samples: Path | None = reads(
         "Sample sheet",
-        "A table with a sample column and any of file, role, normal, alleles, patient, specimen, group, sex, purity and ploidy.",
+        "Columns: sample, and any of file, role, normal, alleles, patient, specimen, group, sex, purity and ploidy.",
         default=None,
     )
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample
-from cnseg.core.profile import Profile
 from cnseg.core.sample import Sheet
 from cnseg.genes.annotate_genes import Annotated, annotate_sample
 from cnseg.genes.index import GeneIndex
 from cnseg.segment.bootstrap_fdr import bootstrap_sample
-from cnseg.segment.profiles import map_profiles, map_segments
+from cnseg.segment.profile import Profile
+from cnseg.segment.profiles import Inputs, map_profiles, map_segments
 from cnseg.segment.segment_lasso import lasso_sample
-from cnseg.segment.segment_mdl import mdl_sample
+from cnseg.segment.segment_mdl import mdl_segments
 from cnseg.specs.run import RunOptions
 
 
@@ -35,8 +35,8 @@ class Pipeline:
     sheet: Sheet
     index: GeneIndex | None
 
-    def from_probes(self, tables: Iterable[pd.DataFrame]) -> Iterable[SampleResult]:
-        """Take each sample's probe table through the stages."""
+    def from_probes(self, tables: Iterable[Inputs]) -> Iterable[SampleResult]:
+        """Take each sample's probes and alleles through the stages."""
         return map_profiles(self._segment, tables, self.options.threads)
 
     def from_segments(self, segments: pd.DataFrame) -> Iterable[SampleResult]:
@@ -50,12 +50,11 @@ class Pipeline:
 
     def _segment(self, profile: Profile) -> SampleResult:
         if self.options.method == "mdl":
-            found = mdl_sample(profile, self.options, self.sheet)
-            candidates, fit = found.segments, found.fit
+            candidates = mdl_segments(profile, self.options, self.sheet)
         else:
-            candidates, fit = lasso_sample(profile, self.options), None
+            candidates = lasso_sample(profile, self.options)
         supported = bootstrap_sample(profile, candidates, self.options)
-        called = call_sample(profile.sample, supported.segments, profile, self.options, fit, self.sheet)
+        called = call_sample(profile.sample, supported.segments, profile, self.options, sheet=self.sheet)
         return SampleResult(supported.segments, supported.breakpoints, called, self._annotate(called, profile))
 
     def _annotate(self, called: SampleCalls, profile: Profile | None) -> Annotated:

@@ -1,0 +1,1 @@
+"""`cnseg run`: every stage in one process."""

@@ -1,0 +1,86 @@
+"""`cnseg.run`: a whole run from Python, with its tables."""
+
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from cnseg.core.schemas.alleles import ALLELES
+from cnseg.core.schemas.base import Schema
+from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
+from cnseg.core.schemas.cohort import ARM_TEST, REGIONS, SCORES
+from cnseg.core.schemas.counts import COUNTS
+from cnseg.core.schemas.genes import GENE_PANEL, GENES
+from cnseg.core.schemas.patients import CHANGES
+from cnseg.core.schemas.segments import BREAKPOINTS
+from cnseg.errors import UsageError
+from cnseg.io.gene_tables import read_gene_matrix
+from cnseg.io.probes import read_probes
+from cnseg.io.provenance import RECORD, recorded_results
+from cnseg.io.seg import read_segments
+from cnseg.io.sources import Source, items
+from cnseg.io.tables import load
+from cnseg.pipeline.folder import run_files
+from cnseg.specs.base import params
+from cnseg.specs.run import RunFiles, RunOptions
+
+
+def _all_probes(path: Path) -> pd.DataFrame:
+    tables = list(read_probes(path))
+    probes = pd.concat(tables, ignore_index=True).astype({"sample": "category", "chrom": "category"})
+    assays = {name: assay for table in tables for name, assay in table.attrs.get("assay", {}).items()}
+    probes.attrs = {**tables[0].attrs, "assay": assays}
+    return probes
+
+
+#: The schema or the reader of each file of a run, by its name without the suffix.
+_READERS: dict[str, Any] = {
+    **{"counts": COUNTS, "alleles": ALLELES, "probes": _all_probes, "segments": read_segments},
+    **{"breakpoints": BREAKPOINTS, "calls": CALLS, "samples": SAMPLES, "arms": ARMS, "landscape": LANDSCAPE},
+    **{"genes": GENES, "gene_matrix": read_gene_matrix, "panel": GENE_PANEL},
+    **{"changes": CHANGES, "patient_segments": read_segments},
+    **{"regions": REGIONS, "excluded_regions": REGIONS, "recurrent_arms": ARM_TEST, "scores": SCORES},
+}
+
+
+class Run:
+    """Each table of a run, named as its file is: `.calls` for calls.bed. One that the run did not make is None."""
+
+    def __init__(self, folder: Path, summary: str) -> None:
+        self.summary = summary
+        made = {path.stem: folder / path for path in recorded_results(folder / RECORD) or () if not path.parent.name}
+        for name, reader in _READERS.items():
+            path = made.get(name)
+            setattr(self, name, path and (load(path, reader) if isinstance(reader, Schema) else reader(path)))
+
+
+def _filled(declaration: type, keywords: dict[str, Any]) -> Any:
+    """Take a dataclass's keywords out. A single value may stand for a list of one."""
+    values = {}
+    for param in params(declaration):
+        if (value := keywords.pop(param.name, None)) is None:
+            continue
+        listed = list(items(value)) if param.many else [value]
+        listed = [Path(item) if param.kind is Path and isinstance(item, str | PathLike) else item for item in listed]
+        values[param.name] = tuple(listed) if param.many else listed[0]
+    return declaration(**values)
+
+
+def run(inputs: Source | None = None, **keywords: Any) -> Run:
+    """Do what `cnseg run` does, and return its tables. `--max-fdr 0.01` is `max_fdr=0.01`.
+
+    Any input but reads and sequences may be a DataFrame. With `outdir`, the files and the report are kept there.
+    """
+    with TemporaryDirectory(prefix="cnseg-") as scratch:
+        if keywords.get("outdir") is None:
+            keywords |= {"outdir": scratch, "no_report": True}
+        keywords["inputs"] = inputs
+        files, options = _filled(RunFiles, keywords), _filled(RunOptions, keywords)
+        if keywords:
+            raise UsageError(f"run has no option {next(iter(keywords))!r}. See cnseg run --help.")
+        outcome = run_files(files, options)
+        if outcome.failure:
+            raise outcome.failure
+        return Run(files.outdir, outcome.summary)
