@@ -104,6 +104,15 @@ class Grid:
         pad = np.maximum(least - self.width, 0) // 2
         return replace(self, start=np.maximum(self.start - pad, 0), end=self.end + pad)
 
+    def nearby_mean(self, values: Floats, reach: int) -> Floats:
+        """Return the mean, by base, of the known values of the intervals that start within `reach` of each."""
+        places, bases = self.codes * STRIDE + self.start, self.width * np.isfinite(values)
+        ends = np.searchsorted(places, [places - reach, places + reach + 1])
+        total, known = (
+            np.diff(np.append(0, np.cumsum(terms))[ends], axis=0)[0] for terms in (np.nan_to_num(values) * bases, bases)
+        )
+        return total / np.where(known > 0, known, np.nan)
+
     def table(self) -> dict[str, Any]:
         """Return the `chrom start end` columns."""
         chrom = pd.Categorical.from_codes(self.codes, pd.Index(self.names), validate=False)

@@ -23,6 +23,8 @@ _MANY_BINS = 500
 _SLOPE_SD, _BEND_SD, _COMPONENT_SD = 10.0, 3.0, 0.3
 #: No length counts as more contrasts than this. Single bins would otherwise decide, and calls rest on long means.
 _MAX_FREEDOM = 300
+#: A ramp that moves at fewer places could be fitted to one gene's breakpoints, so it is left to the prior.
+_MIN_STEPS = 6
 _MAX_MISSING = 0.25
 _ROUNDS = 5
 #: Cauchy's constant for 95% efficiency.
@@ -76,10 +78,10 @@ class _Regression:
         of, size = self._contrasts.of, self._contrasts.edges.shape[1]
         # A broken line is a sum of ramps, one between each two knots.
         ramps = [
-            of(np.clip(own, low, high)) / np.ptp(knots)
+            of(ramp) * (np.count_nonzero(np.diff(ramp)) >= _MIN_STEPS) / np.ptp(knots)
             for values, knots in self._curves
-            for own in [values[rows]]
             for low, high in pairwise(knots)
+            for ramp in [np.clip(values[rows], low, high)]
         ]
         self._ramps = np.reshape(ramps, (len(ramps), size))
         self._components = np.reshape([of(one[rows]) for one in components], (len(components), size))

@@ -10,16 +10,17 @@ from cnseg.core.arrays import Floats, Ints
 from cnseg.core.assay import Variant
 from cnseg.core.genome import STRIDE
 from cnseg.core.grid import Grid
-from cnseg.core.stats import robust_sd
 from cnseg.coverage.contrasts import Contrasts
 
-#: A change stands out by this many SDs. A fainter one than `_MIN_LOG2` would teach a panel of normals next to nothing.
-_MIN_Z, _MIN_LOG2 = 6.0, 0.08
+#: A change stands out by this many SDs, which allow for waves of up to this many bins.
+_MIN_Z, _MAX_WAVE = 6.0, 64
+#: An assay moves whole genes and chromosomes by up to this log2, and the panel of normals should learn that.
+FAINT = 0.15
 _ROUNDS = 3
 #: Nearly all inherited variants are shorter than this.
 _BROAD = 3_000_000
 #: A normal with broad changes in more of its bins than this holds a tumour, or is of another assay.
-_MAX_CHANGED = 0.05
+_MAX_CHANGED = 0.1
 #: A sample shows a variant if it lies this share of the way there, from 0 or from so many bins beside it.
 _SHOWN, _FLANK = 0.3, 10
 
@@ -96,7 +97,7 @@ def find_changes(log2: Floats, variance: Floats, codes: Ints) -> list[Change]:
     first, last, scale = _windows(values, weight, codes)
     total = np.append(0, np.cumsum(weight))
     total = total[last] - total[first]
-    threshold = np.maximum(_MIN_Z * scale * np.sqrt(total), _MIN_LOG2 * total)
+    threshold = _MIN_Z * scale * np.sqrt(total)
     found: list[Change] = []
     for _ in range(_ROUNDS):
         running = np.append(0, np.cumsum(values * weight))
@@ -116,10 +117,7 @@ def find_changes(log2: Floats, variance: Floats, codes: Ints) -> list[Change]:
 
 def _windows(values: Floats, weight: Floats, codes: Ints) -> tuple[Ints, Ints, Floats]:
     """Return windows of 1, 2, 4... bins, cut at their chromosome's end, and the SD of each one's standardized sum."""
-    contrasts = Contrasts(codes, weight)
-    steps = contrasts.of(values)
-    scales = np.maximum.accumulate([max(robust_sd(steps[span]), 1) for span in contrasts.spans])
-    sizes = np.bincount(codes)
+    scales, sizes = Contrasts(codes, weight, _MAX_WAVE).noise(values), np.bincount(codes)
     lengths = 2 ** np.arange(int(sizes.max() - 1).bit_length() + 1)
     firsts = [np.arange(0, len(codes), max(length // 4, 1)) for length in lengths.tolist()]
     first, order = np.concatenate(firsts), np.repeat(np.arange(len(lengths)), [len(one) for one in firsts])

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnseg.core.arrays import Floats, Ints
+from cnseg.core.stats import robust_sd
 
 _MAX_PER_LENGTH = 3000
 #: The longest window, as a share of a typical chromosome. Longer ones would mostly span breakpoints.
-_LONGEST = 1 / 8
+_LONGEST = 1 / 4
 
 
 class Contrasts:
@@ -21,8 +22,8 @@ class Contrasts:
     `codes` are the chromosomes of at least one bin, in order. `spans` hold the contrasts of each of `lengths`.
     """
 
-    def __init__(self, codes: Ints, weight: Floats) -> None:
-        longest = max(1.0, _LONGEST * float(np.median(np.bincount(codes)[codes])))
+    def __init__(self, codes: Ints, weight: Floats, longest: float = np.inf) -> None:
+        longest = np.clip(_LONGEST * np.median(np.bincount(codes)[codes]), 1, longest)
         self.lengths = 2 ** np.arange(int(np.log2(longest)) + 1)
         firsts = []
         for length in self.lengths.tolist():
@@ -45,6 +46,11 @@ class Contrasts:
         """Return the contrasts of finite values."""
         left, right = self.sums(values) / self._totals
         return (right - left) * self._scale
+
+    def noise(self, values: Floats) -> Floats:
+        """Return the robust SD of the contrasts of each length: 1 or more, and never less than of shorter ones."""
+        steps = self.of(values)
+        return np.maximum.accumulate([max(robust_sd(steps[span]), 1) for span in self.spans])
 
     def share(self, flags: NDArray[np.bool_]) -> Floats:
         """Return the share of the weight that is flagged, in whichever window of each contrast has more."""

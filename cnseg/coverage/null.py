@@ -1,40 +1,61 @@
-"""The null for whole calls: how far from 0 a mean of 1, 2, 4... bins gets in held-out normals."""
+"""The null for whole calls: how far from 0 a mean of 1, 2, 4... bins gets in held-out normals.
+
+Libraries differ in waviness, so each one's means are measured against its own short contrasts.
+"""
 
 from collections.abc import Iterable
-from math import lgamma
+from statistics import NormalDist
 
 import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
+from cnseg.core.assay import at_length
+from cnseg.coverage.contrasts import Contrasts
 
-_FREEDOMS = (3, 4, 5, 6, 8, 10, 14, 20, 40, 100)
-_MAX_WINDOWS, _MIN_WINDOWS, _ROUNDS = 2000, 30, 8
+#: Contrasts of up to this many bins seldom span a breakpoint, even in a tumour.
+_SHORT = 32
+_MAX_WINDOWS, _MIN_WINDOWS = 400_000, 30
+#: A t law is matched where this share of the means lies beyond, and again where only this many of them do.
+_BODY, _TAIL = 0.2, 10
+_INVERSE_FREEDOMS = np.linspace(0.01, 0.4, 40)
 
 
-def fit_null(normals: Iterable[tuple[Floats, Floats]], codes: Ints) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Return the scale and the degrees of freedom of a t law at each length, given each normal's log2 and variance."""
+def waviness(log2: Floats, variance: Floats, codes: Ints, lengths: int) -> Floats:
+    """Return the SD of a profile's standardized contrasts of 1, 2, 4... bins. Longer ones repeat the last."""
+    rows = np.flatnonzero(np.isfinite(log2))
+    curve = Contrasts(codes[rows], 1 / variance[rows], _SHORT).noise(log2[rows]) if len(rows) else [1.0]
+    return at_length(tuple(curve), 2 ** np.arange(lengths))
+
+
+def fit_null(
+    normals: Iterable[tuple[Floats, Floats]], count: int, codes: Ints
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Return a t law's scale over `waviness`, and its degrees of freedom, given each normal's log2 and variance."""
     scores: dict[int, list[Floats]] = {}
     for log2, variance in normals:
         rows = np.flatnonzero(np.isfinite(log2))
         sums, total = (np.append(0, np.cumsum(term / variance[rows])) for term in (log2[rows], 1))
-        for length in (2**power for power in range(len(rows).bit_length())):
-            first = np.arange(0, len(rows) - length + 1, max(length, len(rows) // _MAX_WINDOWS))
+        for power, own in enumerate(waviness(log2, variance, codes, len(rows).bit_length())):
+            length = 2**power
+            first = np.arange(0, len(rows) - length + 1, max(length, len(rows) * count // _MAX_WINDOWS))
             first = first[codes[rows[first]] == codes[rows[first + length - 1]]]
             z = (sums[first + length] - sums[first]) / np.sqrt(total[first + length] - total[first])
-            scores.setdefault(length, []).append(z)
-    pooled = [np.concatenate(parts) for parts in scores.values()]
-    laws = [_t_law(z**2) for z in pooled if len(z) >= _MIN_WINDOWS and np.median(np.abs(z)) > 0]
-    return tuple(round(scale, 3) for scale, _ in laws), tuple(freedom for _, freedom in laws)
+            scores.setdefault(length, []).append(np.abs(z) / own)
+    pooled = (np.concatenate(parts) for parts in scores.values())
+    laws = [_t_law(z) for z in pooled if len(z) >= _MIN_WINDOWS and np.median(z) > 0]
+    return tuple(scale for scale, _ in laws), tuple(freedom for _, freedom in laws)
 
 
-def _t_law(squares: Floats) -> tuple[float, float]:
-    """Fit by maximum likelihood. Few windows leave the scale in doubt, which is as a heavier tail."""
-    fits, variance = [], float(np.median(squares))
-    for freedom in _FREEDOMS:
-        for _ in range(_ROUNDS):
-            weight = 1 / (freedom + squares / variance)
-            variance = float(np.sum(weight * squares) / weight.sum())
-        constant = lgamma((freedom + 1) / 2) - lgamma(freedom / 2) - np.log(freedom * variance) / 2
-        fits.append((constant - (freedom + 1) / 2 * np.log1p(squares / (freedom * variance)).mean(), variance, freedom))
-    _, variance, freedom = max(fits)
-    return variance**0.5, round(1 / (1 / freedom + 1 / len(squares)), 1)
+def _t_law(distances: Floats) -> tuple[float, float]:
+    """Match two quantiles, since calls are made far out in the tail. Few means show little of it, so it is heavier."""
+    tail = min(_TAIL / len(distances), _BODY / 4)
+    near, far = np.quantile(distances, [1 - _BODY, 1 - tail])
+    ratios = _t_quantile(tail, 1 / _INVERSE_FREEDOMS) / _t_quantile(_BODY, 1 / _INVERSE_FREEDOMS)
+    freedom = 1 / max(np.interp(far / near, ratios, _INVERSE_FREEDOMS), tail * 4)
+    return round(float(near / _t_quantile(_BODY, freedom)), 3), round(float(freedom), 1)
+
+
+def _t_quantile(beyond: float, freedom: Floats | float) -> Floats:
+    """Return the distance from 0 that is exceeded with this probability, by Wallace's approximation (1959)."""
+    z = NormalDist().inv_cdf(1 - beyond / 2) * (8 * freedom + 3) / (8 * freedom + 1)
+    return np.asarray(np.sqrt(freedom * np.expm1(z**2 / freedom)))

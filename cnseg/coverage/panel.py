@@ -19,6 +19,8 @@ MAJORITY = 3
 MIN_LEVEL, MAX_SPREAD = -5.0, 1.0
 #: A normal is recognized by its values in this many bins, which agree to the rounding of a saved panel.
 _FINGERPRINT, _SAME = 500, 2e-4
+#: Extraction favours regions by the GC content of this many bases around. Few loci would confound it with copy number.
+_ISOCHORE, _MANY_LOCI = 1_000_000, 500
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Panel:
 
     `dispersion` is a bin's variance over what its depth predicts. `components` has a row for each of some normals:
     its deviation from `log2`, without its own changes. `excess` is each normal's variance beyond counting noise.
-    `inflation`, `freedom`, `variants` and `warnings` are as in `Assay`. `sex` is that of a single normal.
+    `inflation` and `freedom` are the null (see `fit_null`). `sex` is that of a single normal.
     """
 
     grid: Grid
@@ -65,6 +67,8 @@ class Panel:
         """
         covariates = [values for name, values in self.covariates.items() if name != "mappability"]
         covariates += [np.log2(self.grid.width)] * self.is_coverage
+        if "gc" in self.covariates and self.grid.loci[-1] >= _MANY_LOCI:
+            covariates.append(self.grid.nearby_mean(self.covariates["gc"], _ISOCHORE))
         if self.size >= MAJORITY and (good := np.isfinite(self.log2)).any():
             # Flat in the tails, where a few bins that all normals share must still cancel.
             covariates.append(np.clip(self.log2, *np.quantile(self.log2[good], [0.01, 0.99])))

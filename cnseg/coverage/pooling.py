@@ -17,7 +17,7 @@ from cnseg.core.grid import Grid, looked_up
 from cnseg.core.stats import median
 from cnseg.coverage.bins import Bins
 from cnseg.coverage.centring import centred
-from cnseg.coverage.changes import Change, broad_changes, find_changes, heights, variants
+from cnseg.coverage.changes import FAINT, Change, broad_changes, find_changes, heights, variants
 from cnseg.coverage.normals import Normal
 from cnseg.coverage.null import fit_null
 from cnseg.coverage.panel import MAJORITY, MAX_SPREAD, MIN_LEVEL, Panel, rows_of
@@ -113,7 +113,9 @@ class _HeldOut:
             self.residuals[row], self.variances[row] = residual, variance
             self.noise.append(Noise.of(variance, reads, like.off))
             values[row] = np.where(missing, level + own, normal.log2)
-        self.changes = self._changes() if size >= MAJORITY else [[] for _ in normals]
+        found = self._changes() if size >= MAJORITY else [[] for _ in normals]
+        self.broad = [broad_changes(changes, like.grid) for changes in found]
+        self.changes = [[change for change in changes if abs(change.log2) >= FAINT] for changes in found]
         self._forget_private_changes()
 
     def cleaned(self) -> tuple[list[Normal], Float32Matrix, Floats]:
@@ -134,7 +136,7 @@ class _HeldOut:
         unruly = (dispersion - 1) * np.median([one.total for one in self.noise]) > MAX_SPREAD**2
         counted = ~unruly & (self.grid.autosomal | ~self.grid.autosomal.any())
         profiles = ((np.where(counted, log2, np.nan), variance) for log2, variance in self._profiles())
-        inflation, freedom = fit_null(profiles, self.grid.codes)
+        inflation, freedom = fit_null(profiles, len(self.normals), self.grid.codes)
         return replace(
             self.panel,
             log2=np.where(unruly, np.nan, self.panel.log2),
@@ -184,7 +186,7 @@ class _HeldOut:
     def _fault(self, row: int) -> str | None:
         if ratio := self.noise[row].unlike([one.excess for at, one in enumerate(self.noise) if at != row]):
             return f"it is {ratio:.1f} times as noisy as the others"
-        return broad_changes(self.changes[row], self.grid)
+        return self.broad[row]
 
 
 def _gathered(normals: Iterable[tuple[Bins, str | None]], par: Grid | None) -> tuple[list[Normal], Bins | None]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cnseg.core.arrays import Bools, Float32Matrix, Floats, Ints
+from cnseg.core.arrays import Bools, Float32Matrix, Floats, Ints, rounded
 from cnseg.core.assay import Assay
 from cnseg.core.grid import Grid
 from cnseg.core.stats import median
@@ -14,6 +14,7 @@ from cnseg.coverage.bins import MASKED, OFF, ON, ZERO, Bins
 from cnseg.coverage.centring import can_be_centred, centred, class_levels, level_of_ratios, off_target_step, usual_level
 from cnseg.coverage.dropouts import FLOOR, deep_losses
 from cnseg.coverage.normals import has_y
+from cnseg.coverage.null import waviness
 from cnseg.coverage.panel import Panel
 from cnseg.coverage.variance import Noise, bin_variance
 
@@ -70,9 +71,8 @@ def to_ratios(
     if bins.is_coverage or panel:
         information = reads * weight if bins.is_coverage else weight
         variance = bin_variance(log2, bins.off, information, panel.dispersion if panel else np.ones(len(grid)))
-        unit = median(variance) or 1.0
-        weight = unit / variance
-        assay = _with_null(assay, panel, unit, Noise.of(variance, reads, bins.off)) if panel else assay
+        weight = median(variance) / variance
+        assay = _judged(assay, panel, np.where(np.isinf(log2), np.nan, log2), variance, reads) if panel else assay
     kind = np.where(bins.off, OFF, ON)
     kind[empty], kind[masked] = ZERO, MASKED
     return Ratios(grid, np.maximum(log2, FLOOR), np.where(np.isnan(log2), 0.0, weight), kind, assay)
@@ -88,13 +88,17 @@ def _with_y(panel: Panel, bins: Bins) -> tuple[Panel, tuple[str, ...]]:
     return (replace(panel, log2=np.where(y, 0, panel.log2)) if bins.is_coverage else panel), ()
 
 
-def _with_null(assay: Assay, panel: Panel, unit: float, noise: Noise) -> Assay:
-    if panel.excess and (ratio := noise.unlike(panel.excess)):
+def _judged(assay: Assay, panel: Panel, log2: Floats, variance: Floats, reads: Floats) -> Assay:
+    """Add the null, scaled to the sample's own noise, and a warning if that noise is unlike the normals'."""
+    grid = panel.grid
+    if panel.excess and (ratio := Noise.of(variance, reads, panel.off).unlike(panel.excess)):
         warning = f"unlike its panel of normals: {ratio:.1f} times as noisy as they would be at its depth"
         assay = replace(assay, warnings=(*assay.warnings, warning))
     if not panel.inflation:
         return assay
-    return replace(assay, noise=round(unit**0.5, 5), inflation=panel.inflation, freedom=panel.freedom)
+    own = waviness(np.where(grid.on("Y"), np.nan, log2), variance, grid.codes, len(panel.inflation))
+    inflation = tuple(rounded(own * panel.inflation, 3).tolist())
+    return replace(assay, noise=round(median(variance) ** 0.5, 5), inflation=inflation, freedom=panel.freedom)
 
 
 def _bad_bins(bins: Bins, covariates: dict[str, Floats], min_mappability: float) -> Bools:
