@@ -196,7 +196,7 @@ def test_bcf_is_read_like_vcf(save, tmp_path):
 
 
 def test_a_somatic_callers_mutations_are_left_out(save):
-    header = ["##source=Mutect2", "##INFO=<ID=POPAF,Number=A,Type=Float>"]
+    header = ["##INFO=<ID=POPAF,Number=A,Type=Float>"]
     records = ("100 C T POPAF=1 AD 20,22 30,10", "200 C T POPAF=6 AD 40,0 30,10")
     table = read_alleles(save(vcf("NORMAL TUMOR", *records, header=header)))["P1"]
     assert rows(table, ["position", "frequency"]) == [[99, 0.1]]

@@ -10,12 +10,14 @@ import pysam
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from twins.bam import record_fields
+from twins import bam as twin
 
+from cnseg.alleles.count_alleles import count_alleles
 from cnseg.coverage.binning import capture_bins
 from cnseg.coverage.count_reads import count_reads
 from cnseg.errors import InputError
-from cnseg.io.bam import bam_alignments
+from cnseg.io.kernels.bam import OFFSET, bins_of_reads
+from cnseg.io.reads import Alignments
 from cnseg.simulation.reads import Library, random_genome, write_bam, write_fasta
 from cnseg.specs.count_reads import CountOptions
 
@@ -43,19 +45,20 @@ def as_cram(bam, folder):
     shutil.copy(bam.with_name("genome.fa"), fasta)
     small_slices = ("--output-fmt-option", "seqs_per_slice=1000")
     pysam.view("-C", "-T", str(fasta), *small_slices, "-o", str(cram), str(bam), catch_stdout=False)
-    pysam.index(str(cram))
     fasta.unlink()
     return cram
 
 
 def typed_bam(path, reads, groups=()):
-    """`reads` are (flag, start, mapping quality, CIGAR), all on chr1."""
+    """`reads` are (flag, start, mapping quality, CIGAR), all on chr1, and may end with the mate's start and TLEN."""
     header = {"SQ": [{"SN": "chr1", "LN": 10_000}], "RG": [{"ID": name, "SM": name} for name in groups]}
     with pysam.AlignmentFile(path, "wb", header=header) as file:
-        for number, (flag, start, quality, cigar) in enumerate(reads):
+        for number, (flag, start, quality, cigar, *mate) in enumerate(reads):
             read = pysam.AlignedSegment(file.header)
             read.query_name, read.flag, read.reference_id = "r" * (1 + number % 200), flag, 0
             read.reference_start, read.mapping_quality, read.cigarstring = start, quality, cigar
+            if mate:
+                read.next_reference_id, (read.next_reference_start, read.template_length) = 0, mate
             file.write(read)
     return path
 
@@ -77,15 +80,44 @@ def test_every_bin_equals_samtools(bam, program, options, filters):
     assert (counts["sample"].unique().tolist(), counts["end"].iloc[-1]) == (["P 1"], 25_500)
 
 
-def test_a_target_counts_the_reads_that_overlap_it_whatever_its_naming_style(bam, program):
-    targets = pd.DataFrame({"chrom": ["2", "1", "1"], "start": [9000, 30_100, 30_000], "end": [9150, 30_400, 30_200]})
+def test_a_target_counts_the_fragments_that_overlap_it_whatever_its_naming_style(bam, program):
+    targets = pd.DataFrame({"chrom": ["2", "1", "1"], "start": [9000, 30_100, 30_000], "end": [9150, 30_200, 30_400]})
     counts = count_reads(bam, OPTIONS, targets=targets)
     on = counts[counts["class"] == "on"]
     view = [program("samtools"), "view", "-c", "-q", "20", "-F", "0xF84", bam]
     assert on["count"].tolist() == [
-        int(subprocess.check_output([*view, r])) for r in ("chr1:30001-30400", "chr2:9001-9150")
-    ]
+        int(subprocess.check_output([*view, r])) for r in ("chr1:29801-30400", "chr2:8801-9150")
+    ]  # a fragment reaches 200 bases beyond its first read
     assert {29_500, 8500} < set(counts["end"]) and {30_900, 9650} < set(counts["start"])
+
+
+def test_a_pair_counts_for_a_target_that_only_its_second_read_or_its_insert_overlaps(tmp_path):
+    pairs = [(99, 800, 1100, 350), (83, 1300, 1090, -260), (99, 800, 850, 100), (99, 500, 5000, 4550)]
+    path = typed_bam(tmp_path / "pairs.bam", [(flag, start, 60, "50M", *mate) for flag, start, *mate in pairs])
+    counts = count_reads(path, OPTIONS, targets=pd.DataFrame({"chrom": ["1"], "start": [1000], "end": [1100]}))
+    assert counts.query("`class` == 'on'")["count"].tolist() == [2]
+
+
+@pytest.mark.parametrize("step", [50, 120, 150])
+def test_overlapping_amplicons_keep_their_own_reads_and_duplicates(tmp_path, step):
+    starts, depths = 1000 + step * np.arange(4), [3, 1, 5, 2]
+    reads = [
+        (1024 * (n > 0), at + n, 60, "145M") for at, depth in zip(starts, depths, strict=True) for n in range(depth)
+    ]
+    path, targets = (
+        typed_bam(tmp_path / "a.bam", reads),
+        pd.DataFrame({"chrom": "1", "start": starts, "end": starts + 150}),
+    )
+    for options, counted in ((CountOptions(keep_duplicates=True), depths), (OPTIONS, [1] * 4)):
+        on = count_reads(path, options, targets=targets).query("`class` == 'on'")
+        assert (on["count"].tolist(), (on["count"] + on["duplicates"]).tolist()) == (counted, depths)
+
+
+def test_a_ticket_that_names_a_file_is_not_followed(bam, tmp_path, cnseg):
+    ticket = f'{{"htsget":{{"format":"BAM","urls":[{{"url":"{bam}"}}]}}}}'.encode()
+    for data in (ticket, gzip.compress(ticket)):
+        (tmp_path / "t.bam").write_bytes(data)
+        assert "not BAM or CRAM" in cnseg("count-reads", tmp_path / "t.bam", "--output", tmp_path / "o", code=1).err
 
 
 def test_a_pair_counts_once_even_if_its_first_read_is_unmapped(tmp_path):
@@ -105,19 +137,33 @@ def test_a_pair_counts_once_even_if_its_first_read_is_unmapped(tmp_path):
 cigars = st.lists(st.tuples(st.integers(1, 2**27), st.sampled_from("MIDNSHP=X")), max_size=4)
 
 
-@given(st.lists(st.tuples(st.integers(0, 4095), st.integers(0, 9999), st.integers(0, 255), cigars), max_size=20))
-def test_the_kernel_equals_its_twin(tmp_path_factory, reads):
-    reads = [(*read, "".join(f"{size}{letter}" for size, letter in cigar)) for *read, cigar in reads]
-    path = typed_bam(tmp_path_factory.getbasetemp() / "random.bam", reads)
-    assert np.concatenate(list(bam_alignments(path, ["chr1"], 1))).tolist() == record_fields(path)
+places, spans = st.integers(0, 9999), st.integers(-2100, 2100)
+
+
+def fields_of(path, threads=1):
+    return np.concatenate([records.fields for records in Alignments.open(path).records(threads)])
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 4095), places, st.integers(0, 255), cigars, places, spans), max_size=20),
+    st.lists(st.tuples(places, st.integers(1, 900)), max_size=20),
+)
+def test_the_kernels_equal_their_twins(tmp_path_factory, reads, targets):
+    reads = [(*read[:3], "".join(f"{size}{letter}" for size, letter in read[3]), *read[4:]) for read in reads]
+    fields = fields_of(path := typed_bam(tmp_path_factory.getbasetemp() / "random.bam", reads))
+    assert fields[:, :OFFSET].tolist() == twin.record_fields(path)
+    start, size = np.array(targets, dtype=np.int64).reshape(-1, 2).T
+    bins = capture_bins(start, start + size, 10_000, 300, 500)
+    assert bins_of_reads(fields, np.ones(4096, bool), *bins, 1 << 38).tolist() == twin.bins_of_reads(fields, *bins)
 
 
 def test_reads_and_headers_may_span_blocks(bam, tmp_path):
     data, path = gzip.decompress(bam.read_bytes()), tmp_path / "tiny-blocks.bam"
-    for at in [*range(0, 400, 5), 400]:
-        with pysam.BGZFile(str(path), "ab", None) as file:
-            file.write(data[at : at + 5] if at < 400 else data[at:])
-    assert np.concatenate(list(bam_alignments(path, LENGTHS, 2))).tolist() == record_fields(bam)
+    with pysam.BGZFile(str(path), "wb", None) as file:
+        for at in [0, *range(10, 400, 5), 400]:
+            file.write(data[at : max(at + 5, 10)] if at < 400 else data[at:])
+            file.flush()
+    assert fields_of(path, 2)[:, :OFFSET].tolist() == twin.record_fields(bam)
 
 
 @given(st.lists(st.tuples(st.integers(0, 19_999), st.integers(1, 3000)), max_size=8))
@@ -140,15 +186,13 @@ def test_unsorted_reads_without_an_index_give_the_same_counts(bam, tmp_path):
     )
 
 
-def test_cram_equals_bam_by_region_and_with_an_index_elsewhere(bam, tmp_path, cnseg):
+def test_cram_equals_bam(bam, tmp_path, cnseg):
     cram, targets = as_cram(bam, tmp_path), tmp_path / "targets.bed"
     targets.write_text("".join(f"chr1\t{start}\t{start + 200}\n" for start in range(5350, 50_000, 1500)))
-    index = shutil.move(f"{cram}.crai", tmp_path / "index.dat")
     shared = ("--targets", targets, "--bin-size", 5000, "--threads", 2, "--output")
     cnseg("count-reads", bam, *shared, tmp_path / "bam.tsv")
-    assert "no index" not in cnseg("count-reads", cram, "--index", index, *shared, tmp_path / "regions.tsv").err
-    assert "no index" in cnseg("count-reads", cram, *shared, tmp_path / "whole.tsv").err
-    assert len({(tmp_path / f"{name}.tsv").read_text() for name in ("bam", "regions", "whole")}) == 1
+    cnseg("count-reads", cram, *shared, tmp_path / "cram.tsv")
+    assert (tmp_path / "cram.tsv").read_text() == (tmp_path / "bam.tsv").read_text()
 
 
 def test_cram_never_asks_a_server_for_its_reference(bam, tmp_path, monkeypatch):
@@ -164,6 +208,8 @@ def test_cram_never_asks_a_server_for_its_reference(bam, tmp_path, monkeypatch):
         monkeypatch.setenv("REF_PATH", f"http://127.0.0.1:{server.server_port}/%s")
         monkeypatch.setenv("REF_CACHE", str(tmp_path / "cache"))
         counts = count_reads(cram, OPTIONS)
+        with pytest.raises(InputError, match="--fasta"):
+            count_alleles(cram, sites=pd.DataFrame({"chrom": ["1"], "position": [500], "ref": "A", "alt": "C"}))
         server.shutdown()
     assert not asked and counts.equals(count_reads(bam, OPTIONS))
 

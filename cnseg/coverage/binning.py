@@ -7,7 +7,9 @@ from cnseg.core.arrays import Bools, Ints
 #: Capture also enriches the flanks of a target, by up to a fragment's length.
 _FLANK = 500
 #: Between targets, a stretch shorter than this share of the bin size has too few reads to keep.
-_LEAST_OFF_TARGET = 0.1
+_MIN_OFF_TARGET = 0.1
+#: Overlapping targets whose middles are closer than this cannot be told apart by the middles of their fragments.
+_MIN_STEP = 40
 
 
 def fixed_bins(length: int, size: int) -> tuple[Ints, Ints, Bools]:
@@ -17,19 +19,32 @@ def fixed_bins(length: int, size: int) -> tuple[Ints, Ints, Bools]:
 
 
 def capture_bins(start: Ints, end: Ints, length: int, target_size: int, size: int) -> tuple[Ints, Ints, Bools]:
-    """Return one chromosome's sorted bins, and which are targets. Targets that overlap are merged."""
-    order = np.argsort(start)
-    start, end = start[order], np.maximum.accumulate(np.minimum(end[order], length))
-    is_first = start >= np.append(0, end)[:-1]
-    start, end = start[is_first], end[np.roll(is_first, -1)]
+    """Return one chromosome's sorted bins, and which are targets."""
+    start, end = _disjoint(start, np.minimum(end, length))
     left, right = np.append(0, end + _FLANK), np.append(start - _FLANK, length)
-    wide = right - left >= _LEAST_OFF_TARGET * size
+    wide = right - left >= _MIN_OFF_TARGET * size
     left, right = left[wide], right[wide]
     on = _cut(start, end, -((start - end) // target_size))
     off = _cut(left, right, np.maximum((right - left + size // 2) // size, 1))
     bins = np.concatenate([on, off], axis=1)
     order = np.argsort(bins[0])
     return bins[0, order], bins[1, order], order < on.shape[1]
+
+
+def _disjoint(start: Ints, end: Ints) -> tuple[Ints, Ints]:
+    """Part overlapping targets in the middle of what they share, so that each amplicon keeps a bin.
+
+    One that lies inside another, or nearly on it, is merged with it.
+    """
+    order = np.lexsort((-end, start))
+    outer = order[end[order] > np.append(-1, np.maximum.accumulate(end[order]))[:-1]]
+    start, end = start[outer], end[outer]
+    is_first = np.ones(len(start), np.bool_)
+    is_first[1:] = (start[1:] >= end[:-1]) | (np.diff(start + end) >= 2 * _MIN_STEP)
+    start, end = start[is_first], end[np.roll(is_first, -1)]
+    middle = (start[1:] + end[:-1]) // 2
+    start[1:], end[:-1] = np.maximum(start[1:], middle), np.minimum(end[:-1], middle)
+    return start, end
 
 
 def _cut(start: Ints, end: Ints, pieces: Ints) -> Ints:

@@ -1,62 +1,50 @@
 """count-reads: BAM or CRAM to counts in bins."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pysam
 
+from cnseg.alleles.count_alleles import AlleleTally
+from cnseg.alleles.sites import bundled_sites, read_sites
 from cnseg.core.arrays import Bools, Floats, Ints, rounded
-from cnseg.core.genome import Genome, chromosome_key
+from cnseg.core.genome import STRIDE, Genome
 from cnseg.core.grid import Grid
+from cnseg.core.signal import Signal
 from cnseg.coverage.binning import capture_bins, fixed_bins
 from cnseg.coverage.sequence import genome_gc
 from cnseg.errors import InputError, UsageError
-from cnseg.io import reads
+from cnseg.io.alleles import allele_table
+from cnseg.io.bam import Records
+from cnseg.io.bed import read_bed
 from cnseg.io.fasta import read_fasta
 from cnseg.io.limits import MAX_ROWS
-from cnseg.io.names import Roll, checked_name, fallback_names
+from cnseg.io.reads import Alignments, named_alignments, passing_flags
+from cnseg.io.sources import Item, Source, items, origin
+from cnseg.specs.count_alleles import CountAllelesOptions
 from cnseg.specs.count_reads import CountOptions
 
 #: A bin's mappability starts from this many good reads, so that a few strays in a deep loss do not mark it unmappable.
 _PRIOR_READS = 20
-_log = logging.getLogger("cnseg")
+
+log = logging.getLogger("cnseg")
 
 
 def count_reads(
-    paths: Sequence[Path] | Path,
-    options: CountOptions | None = None,
-    *,
-    targets: pd.DataFrame | None = None,
-    fasta: Path | None = None,
+    paths: Source, options: CountOptions | None = None, *, targets: Item | None = None, fasta: Item | None = None
 ) -> pd.DataFrame:
-    """Return the counts (`COUNTS`) of one file or several. `targets` has `chrom start end`."""
-    files = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
-    counter = Counter(options or CountOptions(), targets, fasta)
-    tables = [counter.count(path, name) for path, name in zip(files, sample_names(files, counter.options), strict=True)]
-    return pd.concat(tables, ignore_index=True)
-
-
-def sample_names(paths: Sequence[Path], options: CountOptions) -> list[str]:
-    """Return each file's sample, before any is counted."""
-    roll, names = Roll(), fallback_names(paths, options.sample)
-    return [roll.add(sample_name(path, name, options.rename), path) for path, name in zip(paths, names, strict=True)]
-
-
-def sample_name(path: Path, fallback: str, rename: bool) -> str:
-    """Return the sample of a file's read groups, or else `fallback`."""
-    samples = reads.read_header(path).samples
-    if len(samples) > 1 and not rename:
-        cause = f"the read groups name {len(samples)} samples ({', '.join(samples[:3])})."
-        raise InputError(f"{cause} Split the file with samtools split, or count them as one with --rename.", path)
-    return checked_name(fallback if rename or not samples else samples[0], path)
+    """Return the `COUNTS` of one BAM or CRAM file, or of several. `targets` is a BED, or has `chrom start end`."""
+    return pd.concat(Counter(options or CountOptions(), targets, fasta).tables(paths), ignore_index=True)
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _Bins:
     """The bins for one header; `grid.codes` are the file's own contig numbers."""
 
     lengths: list[tuple[str, int]]
@@ -65,78 +53,136 @@ class _Layout:
     gc: Floats
 
 
-class Counter:
-    """Counts files one after another. Those with the same header share their bins and GC content."""
+class _DepthTally:
+    """Counts one file's fragments as its records come. A pair counts by its first read, unless that one is unmapped."""
 
-    def __init__(self, options: CountOptions, targets: pd.DataFrame | None = None, fasta: Path | None = None) -> None:
-        self.options, self.targets, self.fasta = options, targets, fasta
-        self._layout: _Layout | None = None
+    def __init__(self, bins: _Bins, options: CountOptions) -> None:
+        self._bins, self._min_mapq = bins, options.min_mapq
+        self._start, self._end = (bins.grid.codes * STRIDE + edge for edge in (bins.grid.start, bins.grid.end))
+        flags, second = np.arange(1 << 16), pysam.FPAIRED | pysam.FREAD2
+        self._wanted = passing_flags(replace(options, keep_duplicates=True))
+        self._wanted &= flags & (second | pysam.FMUNMAP) != second
+        #: By flag, the row for a poorly mapped read. A well mapped one has the next, and duplicates two further ones.
+        self._row = np.where(passing_flags(options), 0, 2)
+        self._counts = np.zeros((4, len(bins.grid)), np.int64)
 
-    def count(self, path: Path, sample: str, index: Path | None = None) -> pd.DataFrame:
-        """Return one file's counts."""
-        header = reads.read_header(path)
-        if not self._layout or self._layout.lengths != list(header.lengths.items()):
-            self._layout = self._lay_out(header.lengths, path)
-        grid, target, options = self._layout.grid, self._layout.target, self.options
-        offset = grid.codes * reads.CONTIG_STEP
-        job = reads.Job(path, index, offset + grid.start, offset + grid.end, target, _wanted(options), options.min_mapq)
-        poor, good = reads.count(job, header, options.threads)
-        if not good.any():
-            _log.warning("no read of %s lies in a bin and passes the filters; see --min-mapq", path)
+    def add(self, records: Records) -> None:
+        from cnseg.io.kernels.bam import FLAG, MAPQ, bins_of_reads
+
+        fields = records.fields
+        bins = bins_of_reads(fields, self._wanted, self._start, self._end, self._bins.target, STRIDE)
+        rows = self._row[fields[:, FLAG]] + (fields[:, MAPQ] >= self._min_mapq)
+        np.add.at(self._counts.ravel(), (rows * len(self._start) + bins).compress(bins >= 0), 1)
+
+    def table(self, sample: str) -> pd.DataFrame:
+        (poor, good, _, duplicates), target = self._counts, self._bins.target
         columns = {
-            "sample": pd.Categorical.from_codes(np.zeros(len(grid), np.int8), pd.Index([sample])),
-            **grid.table(),
+            "sample": pd.Categorical.from_codes(np.zeros(len(good), np.int8), pd.Index([sample])),
+            **self._bins.grid.table(),
             "count": good,
             "class": pd.Categorical.from_codes((~target & target.any()).astype(np.int8), pd.Index(["on", "off"])),
-            "gc": self._layout.gc,
+            "gc": self._bins.gc,
             "mappability": rounded((good + _PRIOR_READS) / (good + poor + _PRIOR_READS)),
+            "duplicates": duplicates,
         }
         return pd.DataFrame(columns)
 
-    def _lay_out(self, lengths: dict[str, int], path: Path) -> _Layout:
-        options = self.options
+
+class Counter:
+    """Counts files one after another. Those with the same header share their bins and GC content."""
+
+    def __init__(
+        self, options: CountOptions, targets: Item | None = None, fasta: Item | None = None, sites: Item | None = None
+    ) -> None:
+        self.options, self.fasta, self.sites = options, None if fasta is None else origin(fasta), sites
+        self.targets = None if targets is None else read_bed(targets)
+        self._bins: _Bins | None = None
+
+    def tables(self, paths: Source) -> Iterator[pd.DataFrame]:
+        """Yield each file's counts. Every header is checked before the first file is counted."""
+        for file, sample in named_alignments([origin(item) for item in items(paths)], self.options):
+            yield self._count(file, sample, None)
+
+    def signal(self, path: Path, fallback: str, rename: bool) -> tuple[Signal, pd.DataFrame]:
+        """Return one file as a signal, and its counts. With count-alleles' options, the same pass counts alleles."""
+        file = Alignments.open(path)
+        sample, tally, alleles = file.sample(fallback, rename), None, None
+        with self._optional_alleles():
+            tally = self._allele_tally(file)
+        counts = self._count(file, sample, tally)
+        with self._optional_alleles():
+            if tally and len(found := tally.table(sample)):
+                columns = {name: found[name] for name in ("ref_count", "alt_count", "frequency")}
+                alleles = allele_table(sample, found["chrom"], found["position"] - 1, **columns)
+        bins = counts.drop(columns="sample").rename(columns={"count": "value"}).astype({"value": np.float64})
+        return Signal(sample, bins, "counts", str(path), alleles=alleles), counts
+
+    @contextmanager
+    def _optional_alleles(self) -> Iterator[None]:
+        """Reads that the bundled SNPs do not fit still give their depth. Sites that the user gave must fit."""
+        try:
+            yield
+        except InputError as error:
+            if self.sites is not None:
+                raise
+            log.warning("alleles are not counted: %s", error)
+
+    @cached_property
+    def _site_table(self) -> pd.DataFrame | None:
+        source = bundled_sites(getattr(self.options, "genome", None)) if self.sites is None else self.sites
+        return None if source is None else read_sites(source)
+
+    def _allele_tally(self, file: Alignments) -> AlleleTally | None:
+        if not isinstance(self.options, CountAllelesOptions) or self._site_table is None:
+            return None
+        if file.is_cram and not self.fasta and self.sites is None:
+            raise InputError("the bases of a CRAM file need its reference, as --fasta.", file.path)
+        return AlleleTally(file, self._site_table, self.options)
+
+    def _count(self, file: Alignments, sample: str, alleles: AlleleTally | None) -> pd.DataFrame:
+        if not self._bins or self._bins.lengths != list(file.lengths.items()):
+            self._bins = self._lay_out(file)
+        depth = _DepthTally(self._bins, self.options)
+        for records in file.records(self.options.threads, alleles is not None, self.fasta):
+            depth.add(records)
+            if alleles:
+                alleles.add(records)
+        counts = depth.table(sample)
+        if not counts["count"].any():
+            log.warning("no read of %s lies in a bin and passes the filters; see --min-mapq", file.path)
+        return counts
+
+    def _lay_out(self, file: Alignments) -> _Bins:
+        options, lengths = self.options, file.lengths
         if (number := sum(lengths.values()) // options.bin_size) > MAX_ROWS:
             raise UsageError(f"--bin-size {options.bin_size} makes {number:,} bins, and the limit is {MAX_ROWS:,}.")
         if self.targets is None:
             bins = [fixed_bins(length, options.bin_size) for length in lengths.values()]
         else:
-            targets = zip(_targets_by_contig(self.targets, lengths, path), lengths.values(), strict=True)
+            targets = zip(_targets_by_contig(self.targets, file), lengths.values(), strict=True)
             bins = [capture_bins(*ours, length, options.max_target_size, options.bin_size) for ours, length in targets]
         codes = np.repeat(np.arange(len(bins)), [len(start) for start, _, _ in bins])
         start, end, target = (np.concatenate(column) for column in zip(*bins, strict=True))
         grid = Grid(tuple(lengths), codes, start, end, genome=Genome())
         gc = np.full(len(grid), np.nan)
         if self.fasta:
-            gc = genome_gc(read_fasta(Path(self.fasta)), grid, str(self.fasta), lengths)
-        return _Layout(list(lengths.items()), grid, target, gc)
+            gc = genome_gc(read_fasta(self.fasta), grid, str(self.fasta), lengths)
+        return _Bins(list(lengths.items()), grid, target, gc)
+
+    def count(self, path: Path, sample: str, _: object = None) -> pd.DataFrame:
+        return self._count(Alignments.open(path), sample, None)
 
 
-def _wanted(options: CountOptions) -> Bools:
-    """Tell for each flag whether its read counts. A pair counts by its first read, unless that one is unmapped."""
-    unwanted = pysam.FUNMAP | pysam.FQCFAIL
-    unwanted |= 0 if options.keep_duplicates else pysam.FDUP
-    unwanted |= 0 if options.keep_secondary else pysam.FSECONDARY
-    unwanted |= 0 if options.keep_supplementary else pysam.FSUPPLEMENTARY
-    flags, second = np.arange(1 << 16), pysam.FPAIRED | pysam.FREAD2
-    return (flags & unwanted == 0) & (flags & (second | pysam.FMUNMAP) != second)
+def sample_name(path: Path, fallback: str, rename: bool) -> str:
+    return Alignments.open(path).sample(fallback, rename)
 
 
-def _targets_by_contig(targets: pd.DataFrame, lengths: dict[str, int], path: Path) -> list[tuple[Ints, Ints]]:
-    """Return each contig's targets, whichever way the two files name their chromosomes."""
-    numbers = {chromosome_key(name): number for number, name in enumerate(lengths)}
-    names = targets["chrom"].astype(str)
-    contig = names.map({name: numbers.get(chromosome_key(name), -1) for name in names.unique()}).to_numpy(np.int64)
-    if (contig < 0).all():
-        cause = f"no target is on one of its chromosomes, which are named like {next(iter(lengths))}."
-        raise InputError(f"{cause} Check that the BED file is for this genome.", path)
-    if (lost := contig < 0).any():
-        _log.warning(
-            "%s lacks chromosomes such as %s; their %d targets are skipped", path, names[lost].iloc[0], lost.sum()
-        )
+def _targets_by_contig(targets: pd.DataFrame, file: Alignments) -> list[tuple[Ints, Ints]]:
     start, end = targets["start"].to_numpy(np.int64), targets["end"].to_numpy(np.int64)
-    if (beyond := (start >= np.array(list(lengths.values()))[contig]) & ~lost).any():
-        place = f"{names[beyond].iloc[0]}:{start[beyond][0] + 1:,}"
-        raise InputError(f"the target at {place} is beyond that chromosome's end. Use a BED file of this build.", path)
+    contig = file.contigs(targets["chrom"], start, "target")
+    if (lost := contig < 0).any():
+        name = targets["chrom"][lost].iloc[0]
+        log.warning("%s lacks chromosomes such as %s; their %d targets are skipped", file.path, name, lost.sum())
     order = np.argsort(contig)
-    rows = np.split(order, np.searchsorted(contig[order], np.arange(len(lengths))))[1:]
+    rows = np.split(order, np.searchsorted(contig[order], np.arange(len(file.lengths))))[1:]
     return [(start[ours], np.maximum(end[ours], start[ours] + 1)) for ours in rows]

@@ -161,4 +161,6 @@ def read_allele_table(table: Table) -> Iterator[Sites]:
     if lone := [table.header[at] for role in ("ref_count", "alt_count") if (at := table.find(role)) is not None]:
         cause = f"column {shown(lone[0])} counts one allele. The other needs a column too: ref_count and alt_count."
         raise InputError(cause, table.path, table.header_line)
+    if table.find("ref") is not None and table.find("alt") is not None:
+        raise InputError("these sites have no counts. Give them to count-alleles as --sites.", table.path)
     return _wide(table)

@@ -7,12 +7,17 @@ from cnseg.errors import InputError
 from cnseg.io.text import first_bytes
 
 
+def check_fasta(path: Path) -> None:
+    """Refuse what is not FASTA, before htslib sees it."""
+    if not first_bytes(path).startswith(b">"):
+        raise InputError("this is not FASTA, which starts with >.", path, 1)
+
+
 def read_fasta(path: Path) -> Iterator[tuple[str, str]]:
     """Yield each sequence's name and bases."""
     import pysam
 
-    if not first_bytes(path).startswith(b">"):
-        raise InputError("this is not FASTA, which starts with >.", path, 1)
+    check_fasta(path)
     verbosity = pysam.set_verbosity(0)
     try:
         with pysam.FastxFile(str(path.absolute()), persist=False) as file:

@@ -1,179 +1,156 @@
-"""Counting the alignments of a BAM or CRAM file. Worker processes import this, so it leaves pandas out."""
+"""Files of aligned reads: their headers, their samples and their records. CRAM is turned into BAM as it is read."""
 
-from __future__ import annotations
-
-import logging
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from itertools import chain, islice
-from multiprocessing import get_context
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pysam
 
+from cnseg.core.arrays import Bools, Ints
+from cnseg.core.genome import chromosome_key
 from cnseg.errors import InputError
+from cnseg.io.bam import Records, bam_records, damaged
+from cnseg.io.fasta import check_fasta
+from cnseg.io.names import Roll, checked_name, fallback_names
+from cnseg.io.text import READS_MAGIC, first_bytes, open_text
+from cnseg.specs.count_reads import ReadOptions
 
-if TYPE_CHECKING:
-    from cnseg.core.arrays import Bools, Ints
-
-#: A contig's number and a position on it share one sortable integer.
-CONTIG_STEP = 1 << 40
-#: Flag, contig, position, mapping quality, CIGAR and the mate's contig. Without bases a CRAM file needs no reference,
-#: so htslib never looks for one, on disk or on the network.
-_CRAM_FIELDS = "required_fields=0x7e"
 #: The end-of-file container of CRAM 2.1 and 3 holds "EOF" as its position, within this many bytes of the end.
 _CRAM_TAIL = 38
-_BATCH_READS = 1 << 16
-_PARTS_PER_PROCESS = 8
-
-Region = tuple[int, int, int]
+#: htslib's masks for SAM's columns 2 to 9, and for 1 to 11. Only the bases need a reference.
+_PLACES_ONLY, _WITH_BASES = 0x1FE, 0x7FF
+_DECODE = "import pysam, sys; pysam.view(*sys.argv[1:], catch_stdout=False)"
+_BUFFER = 1 << 20
 
 
 @dataclass(frozen=True)
-class Header:
-    """`lengths` are by contig, in the file's order. `samples` are those that the read groups name."""
+class Alignments:
+    """A BAM or CRAM file. `lengths` are by contig, in the file's order. Its read groups name the `samples`."""
 
+    path: Path
     lengths: dict[str, int]
     samples: list[str]
     is_cram: bool
 
+    @classmethod
+    def open(cls, path: Path) -> "Alignments":
+        """Read the header, and refuse a file that is incomplete or not aligned.
 
-@dataclass(frozen=True)
-class Job:
-    """What to count. Bins are sorted and disjoint, at `contig * CONTIG_STEP + position`.
-
-    A read belongs to the bin in which it starts, or else to the first `target` that it reaches. `wanted[flag]` says
-    whether a read with that flag counts.
-    """
-
-    path: Path
-    index: Path | None
-    start: Ints
-    end: Ints
-    target: Bools
-    wanted: Bools
-    min_mapq: int
-
-
-@contextmanager
-def _opened(path: Path, index: Path | None = None) -> Iterator[pysam.AlignmentFile]:
-    verbosity = pysam.set_verbosity(0)
-    try:
-        file = pysam.AlignmentFile(
-            str(path.absolute()),
-            check_sq=False,
-            index_filename=str(index.absolute()) if index else None,
-            format_options=[_CRAM_FIELDS],
-        )
+        htslib gets only what starts as BAM or CRAM, since it would follow the addresses in an htsget ticket.
+        """
+        if not (magic := first_bytes(path)).startswith(READS_MAGIC):
+            cause = InputError("this is not BAM or CRAM. Convert SAM with samtools view -b, and align FASTQ.", path)
+            raise cause if magic else damaged(path, "it is empty")
+        verbosity = pysam.set_verbosity(0)
         try:
-            yield file
+            with pysam.AlignmentFile(str(path.absolute()), check_sq=False) as file:
+                lengths, text = dict(zip(file.references, file.lengths, strict=True)), str(file.header)
+                is_cram, has_marker = file.is_cram, file.is_cram and file.version >= (2, 1)
+        except (OSError, ValueError) as error:
+            raise damaged(path, str(error)) from None
         finally:
-            with suppress(OSError):  # closing fails after reading has, and would hide the cause
-                file.close()
-    except (OSError, ValueError) as error:
-        if isinstance(error, PermissionError):
-            raise
-        raise InputError(f"the file is cut off, damaged, or not BAM or CRAM ({error}).", path) from None
-    finally:
-        pysam.set_verbosity(verbosity)
-
-
-def read_header(path: Path) -> Header:
-    """Read a file's header, and refuse a file that is incomplete or not aligned."""
-    with _opened(path) as file:
-        if not (file.is_bam or file.is_cram):
-            raise InputError("this is not BAM or CRAM. Convert SAM with samtools view -b, and align FASTQ.", path)
-        if file.is_cram and file.version >= (2, 1):
-            with path.open("rb") as raw:
-                raw.seek(-_CRAM_TAIL, 2)
-                if b"\xe0EOF" not in raw.read():
-                    raise InputError("the file is cut off: it has no end-of-file marker. Copy it again.", path)
-        if not file.references:
+            pysam.set_verbosity(verbosity)
+        with path.open("rb") as raw:
+            if has_marker and raw.seek(-_CRAM_TAIL, 2) and b"\xe0EOF" not in raw.read():
+                raise damaged(path, "it has no end-of-file marker")
+        if not lengths:
             raise InputError("the header names no chromosome, so the reads are not aligned. Align them first.", path)
-        groups = (line.split("\t") for line in str(file.header).splitlines() if line.startswith("@RG\t"))
-        samples = sorted({tag[3:] for tags in groups for tag in tags if tag.startswith("SM:") and tag[3:].strip()})
-        return Header(dict(zip(file.references, file.lengths, strict=True)), samples, file.is_cram)
+        groups = (line.split("\t") for line in text.splitlines() if line.startswith("@RG\t"))
+        samples = {tag[3:] for tags in groups for tag in tags if tag.startswith("SM:") and tag[3:].strip()}
+        return cls(path, lengths, sorted(samples), is_cram)
+
+    def sample(self, fallback: str, rename: bool) -> str:
+        """Return the sample of the read groups, or else `fallback`."""
+        if len(self.samples) > 1 and not rename:
+            cause = f"the read groups name {len(self.samples)} samples ({', '.join(self.samples[:3])})."
+            advice = "Split the file with samtools split, or count them as one with --rename."
+            raise InputError(f"{cause} {advice}", self.path)
+        return checked_name(fallback if rename or not self.samples else self.samples[0], self.path)
+
+    def contigs(self, chrom: pd.Series, position: Ints, what: str) -> Ints:
+        """Return the contig's number for each target or site, or -1, however the two files name their chromosomes."""
+        numbers, names = {chromosome_key(name): at for at, name in enumerate(self.lengths)}, pd.Categorical(chrom)
+        contig = np.array([numbers.get(chromosome_key(str(name)), -1) for name in names.categories], np.int64)[
+            names.codes
+        ]
+        if (contig < 0).all():
+            cause = f"no {what} is on one of its chromosomes, which are named like {next(iter(self.lengths))}."
+            raise InputError(f"{cause} Check that the {what}s are for this genome.", self.path)
+        if (beyond := (position >= np.array(list(self.lengths.values()))[contig]) & (contig >= 0)).any():
+            place = f"{names[beyond][0]}:{position[beyond][0] + 1:,}"
+            raise InputError(f"the {what} at {place} is beyond that chromosome's end. Check the build.", self.path)
+        return contig
+
+    def records(self, threads: int, bases: bool = False, fasta: Path | None = None) -> Iterator[Records]:
+        """Yield every record, from start to end. The `bases` of a CRAM file may need its reference."""
+        if self.is_cram:
+            yield from self._decoded(threads, bases, fasta)
+            return
+        with self.path.open("rb", buffering=_BUFFER) as file:
+            yield from bam_records(file, self.lengths, threads, self.path)
+
+    def _decoded(self, threads: int, bases: bool, fasta: Path | None) -> Iterator[Records]:
+        """pysam's samtools holds the interpreter's lock, so it runs in a process. REF_PATH keeps it off the network."""
+        with tempfile.TemporaryDirectory() as folder, self.path.open("rb") as cram:
+            words = ["-u", "--no-PG", "-@", str(threads if threads > 1 else 0), "--input-fmt-option", "decode_md=0"]
+            words += ["--input-fmt-option", f"required_fields={_WITH_BASES if bases else _PLACES_ONLY}"]
+            words += ["-T", str(_indexable(fasta, Path(folder)))] if bases and fasta else []
+            source, sink = os.pipe()
+            with os.fdopen(source, "rb", buffering=_BUFFER) as bam, os.fdopen(sink, "wb") as end:
+                child = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _DECODE, *words, "-o", f"/dev/fd/{sink}", "-"],
+                    stdin=cram,
+                    stderr=subprocess.DEVNULL,
+                    pass_fds=[sink],
+                    env=os.environ | {"REF_PATH": folder},
+                )
+                end.close()
+                try:
+                    yield from bam_records(bam, self.lengths, 1, self.path)
+                    failed = child.wait()
+                finally:
+                    child.kill()
+                    child.wait()
+        if failed and bases:
+            advice = "Give the reference that it was made with as --fasta; if that is the one, the file is damaged."
+            raise InputError(f"the bases of this CRAM file cannot be read. {advice}", self.path)
+        if failed:
+            raise damaged(self.path, "a slice cannot be decoded")
 
 
-def count(job: Job, header: Header, threads: int) -> Ints:
-    """Return two rows: each bin's reads below the least mapping quality, and those at or above it.
-
-    Only CRAM on several threads uses an index. Otherwise the file is read from start to end, sorted or not.
-    """
-    if not header.is_cram:
-        from cnseg.io.bam import bam_alignments
-
-        return _tally(job, bam_alignments(job.path, header.lengths, threads))
-    if threads > 1:
-        if (counts := _count_in_parallel(job, list(header.lengths.values()), threads)) is not None:
-            return counts
-        logging.getLogger("cnseg").info("%s has no index that fits it, so one thread reads it", job.path)
-    with _opened(job.path) as file:
-        return _tally(job, _columns(file.fetch(until_eof=True)))
-
-
-def _columns(reads: Iterable[pysam.AlignedSegment]) -> Iterator[Ints]:
-    rows = ((r.flag, r.reference_id, r.reference_start, r.mapping_quality, r.reference_length or 1) for r in reads)
-    while len(cells := np.fromiter(chain.from_iterable(islice(rows, _BATCH_READS)), np.int64)):
-        yield cells.reshape(-1, 5)
+def _indexable(fasta: Path, folder: Path) -> Path:
+    """Return a plain FASTA in `folder`, where htslib may write an index."""
+    check_fasta(fasta)
+    plain = folder / "reference.fa"
+    with fasta.open("rb") as raw:
+        is_plain = raw.read(1) == b">"
+    if is_plain:
+        plain.symlink_to(fasta.resolve())
+        if (index := Path(f"{fasta}.fai")).is_file():
+            shutil.copyfile(index, f"{plain}.fai")
+    else:
+        with open_text(fasta) as source, plain.open("wb") as sink:
+            shutil.copyfileobj(source, sink)
+    return plain
 
 
-def _tally(job: Job, batches: Iterable[Ints]) -> Ints:
-    """Each row of a batch is a read's flag, contig, start, mapping quality and length on the reference."""
-    bins = len(job.start)
-    counts = np.zeros(2 * bins, np.int64)
-    for batch in batches if bins else ():
-        _, contig, position, quality, length = batch.compress(job.wanted[batch[:, 0]], axis=0).T
-        start = contig * CONTIG_STEP + position
-        at = np.minimum(np.searchsorted(job.end, start, side="right"), bins - 1)
-        inside = (start < job.end[at]) & (start + np.where(job.target[at], length, 1) > job.start[at])
-        np.add.at(counts, ((quality >= job.min_mapq) * bins + at)[inside], 1)
-    return counts.reshape(2, bins)
+def named_alignments(paths: Sequence[Path], options: ReadOptions) -> list[tuple[Alignments, str]]:
+    """Return each file with its sample, before any is counted."""
+    roll, files = Roll(), zip(map(Alignments.open, paths), fallback_names(paths, options.sample), strict=True)
+    return [(file, roll.add(file.sample(name, options.rename), file.path)) for file, name in files]
 
 
-def _parts(lengths: Sequence[int], number: int) -> Iterator[list[Region]]:
-    """Cut the genome into about `number` lists of regions, each of much the same size."""
-    size, part, filled = sum(lengths) // number + 1, [], 0
-    for contig, length in enumerate(lengths):
-        for start in range(0, length, size):
-            part.append((contig, start, end := min(start + size, length)))
-            if (filled := filled + end - start) >= size:
-                yield part
-                part, filled = [], 0
-    if part:
-        yield part
-
-
-def _count_regions(job: Job, regions: Sequence[Region]) -> Ints:
-    def starting_in(file: pysam.AlignmentFile, contig: int, start: int, end: int) -> Iterator[pysam.AlignedSegment]:
-        return (read for read in file.fetch(tid=contig, start=start, stop=end) if read.reference_start >= start)
-
-    with _opened(job.path, job.index) as file:
-        return _tally(job, _columns(chain.from_iterable(starting_in(file, *region) for region in regions)))
-
-
-def _count_in_parallel(job: Job, lengths: Sequence[int], processes: int) -> Ints | None:
-    """Count by region, in processes since pysam holds the interpreter's lock. None means that the index failed."""
-    counts = np.zeros((2, len(job.start)), np.int64)
-    with suppress(InputError):
-        with _opened(job.path, job.index) as file:
-            # The index of a shorter file points at placed reads where the unplaced ones should begin.
-            if not file.has_index() or any(read.reference_id >= 0 for read in islice(file.fetch("*"), 1)):
-                return None
-        pool, pending = ProcessPoolExecutor(processes, get_context("spawn")), []
-        try:
-            for regions in _parts(lengths, processes * _PARTS_PER_PROCESS):
-                contigs = np.array([regions[0][0], regions[-1][0] + 1])
-                rows = slice(*np.searchsorted(job.start, contigs * CONTIG_STEP))
-                part = replace(job, start=job.start[rows], end=job.end[rows], target=job.target[rows])
-                pending.append((rows, pool.submit(_count_regions, part, regions)))
-            for rows, result in pending:
-                counts[:, rows] += result.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return counts if counts.any() else None
-    return None
+def passing_flags(options: ReadOptions) -> Bools:
+    """Tell for each value of a read's flag whether it passes the filters."""
+    unwanted = pysam.FUNMAP | pysam.FQCFAIL
+    unwanted |= 0 if options.keep_duplicates else pysam.FDUP
+    unwanted |= 0 if options.keep_secondary else pysam.FSECONDARY
+    unwanted |= 0 if options.keep_supplementary else pysam.FSUPPLEMENTARY
+    return np.arange(1 << 16) & unwanted == 0

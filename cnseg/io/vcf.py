@@ -33,7 +33,7 @@ _ROLE_LINES = (
 )
 #: Columns that are named for their role, as Strelka, VarScan, MuSE and SomaticSniper do it.
 _ROLE_NAMES = (("tumor", "tumour"), ("normal",))
-#: A somatic caller lists a site because the tumour differs there. Below this fraction in the normal it is a mutation.
+#: A caller lists a site because a sample differs there. Below this fraction in the normal, that is a mutation.
 _MIN_INHERITED = 0.15
 
 
@@ -163,7 +163,6 @@ def read_vcf_alleles(path: Path, options: AlleleOptions, as_normal: bool) -> Ite
             (r.contig, r.start, frequency(r), *(n for name in read for n in _counts(r.samples[name], ref, alt)))
             for r, ref, alt in _snvs(file)
         )
-        somatic = "SOMATIC" in file.header.info or "mutect" in str(file.header).lower()
         counted = 0
         for frame in _frames(rows, ["chrom", "position", "frequency", *columns], _BATCH_CELLS // len(read) + 1):
             if (frame[columns] < 0).any(axis=None):
@@ -171,7 +170,7 @@ def read_vcf_alleles(path: Path, options: AlleleOptions, as_normal: bool) -> Ite
             if normal:
                 ref, alt = (frame[name] for name in columns[-2:])
                 frame = frame.assign(normal_ref_count=ref, normal_alt_count=alt)
-                frame = frame[alt >= somatic * _MIN_INHERITED * (ref + alt)]
+                frame = frame[alt > _MIN_INHERITED * (ref + alt)]
             counted += int(frame[columns].count().sum())
             shared = frame.drop(columns=columns)
             for at, name in enumerate(wanted):

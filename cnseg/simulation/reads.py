@@ -1,4 +1,4 @@
-"""A made-up genome and aligned reads with known copy numbers and GC bias, for tests, benchmarks and the tutorial."""
+"""A made-up genome and aligned reads with known copy numbers, alleles and GC bias, for tests and benchmarks."""
 
 import gzip
 import struct
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pysam
 from numpy.typing import NDArray
 
@@ -26,20 +27,22 @@ _POORLY_MAPPED = 0.02
 
 @dataclass(frozen=True)
 class Library:
-    """`events` are (chrom, start, end, tumour copies). Coverage changes by `gc_bias` log2 for 10% more GC.
+    """`events` are (chrom, start, end, tumour copies), and may end with how many of those are the second haplotype.
 
+    Coverage changes by `gc_bias` log2 for 10% more GC. `snps` come from `random_snps`.
     `targets` are (chrom, start, end), `enrichment` times as deep as the rest. Reads without `bases` are far smaller.
     """
 
     sample: str
     fragments: int
-    events: Sequence[tuple[str, int, int, int]] = ()
+    events: Sequence[tuple[str, int, int, int] | tuple[str, int, int, int, int]] = ()
     purity: float = 1.0
     gc_bias: float = 0.0
     targets: Sequence[tuple[str, int, int]] = ()
     enrichment: float = 50.0
     paired: bool = True
     bases: bool = True
+    snps: pd.DataFrame | None = None
 
 
 def random_genome(lengths: Mapping[str, int], seed: int) -> Genome:
@@ -50,6 +53,19 @@ def random_genome(lengths: Mapping[str, int], seed: int) -> Genome:
         strong = rng.random(length) < np.interp(np.arange(length), knots, rng.uniform(0.3, 0.6, len(knots)))
         genome[name] = np.frombuffer(b"ATGC", np.uint8)[2 * strong + rng.integers(2, size=length)]
     return genome
+
+
+def random_snps(genome: Genome, spacing: int, seed: int) -> pd.DataFrame:
+    """Return sites for count-alleles, and whether a person's `first` and `second` haplotypes have the other allele."""
+    rng, tables = np.random.default_rng(seed), []
+    for name, bases in genome.items():
+        at = np.flatnonzero(rng.random(len(bases)) < 1 / spacing)
+        ref, frequency = bases[at].tobytes(), rng.uniform(0.1, 0.9, len(at)).round(3)
+        alt = ref.translate(bytes.maketrans(b"ACGT", b"GTAC"))
+        first, second = rng.random((2, len(at))) < frequency
+        sites = {"chrom": name, "position": at + 1, "ref": list(ref.decode()), "alt": list(alt.decode())}
+        tables.append(pd.DataFrame(sites | {"frequency": frequency, "first": first, "second": second}))
+    return pd.concat(tables, ignore_index=True)
 
 
 def write_fasta(genome: Genome, path: Path) -> None:
@@ -69,11 +85,11 @@ def write_bam(genome: Genome, library: Library, path: Path, seed: int) -> None:
     with pysam.BGZFile(str(path), "wb", None) as bam:
         bam.write(_header(genome, library.sample))
         written = 0
-        for number, (bases, rate) in enumerate(zip(genome.values(), rates, strict=True)):
+        for number, ((name, bases), rate) in enumerate(zip(genome.items(), rates, strict=True)):
             cells = np.repeat(np.arange(len(rate)), rng.poisson(rate * scale))
             starts = np.sort(cells * _CELL + rng.integers(_CELL, size=len(cells)))
             starts = starts[starts + _FRAGMENT <= len(bases)]
-            bam.write(_records(number, bases, starts, written, library, rng).tobytes())
+            bam.write(_records(number, name, bases, starts, written, library, rng).tobytes())
             written += len(starts)
     pysam.index(str(path))
 
@@ -82,7 +98,7 @@ def _rates(name: str, bases: NDArray[np.uint8], library: Library) -> Floats:
     cells = bases[: len(bases) // _CELL * _CELL].reshape(-1, _CELL)
     gc = np.convolve(np.isin(cells, list(b"GC")).mean(axis=1), np.ones(3) / 3, "same") - 0.45
     copies = np.full(len(cells), 2.0)
-    for chrom, start, end, count in library.events:
+    for chrom, start, end, count, *_ in library.events:
         if chrom == name:
             copies[start // _CELL : end // _CELL] = library.purity * count + 2 * (1 - library.purity)
     for chrom, start, end in library.targets:
@@ -99,7 +115,13 @@ def _header(genome: Genome, sample: str) -> bytes:
 
 
 def _records(
-    number: int, bases: NDArray[np.uint8], starts: Ints, first_name: int, library: Library, rng: np.random.Generator
+    number: int,
+    name: str,
+    bases: NDArray[np.uint8],
+    starts: Ints,
+    first_name: int,
+    library: Library,
+    rng: np.random.Generator,
 ) -> NDArray[Any]:
     """Return one chromosome's alignments in BAM's own layout, which has one size when all reads are alike."""
     stored = _READ if library.bases else 0
@@ -126,14 +148,33 @@ def _records(
             reads["start"][::-1],
             [[_FRAGMENT], [-_FRAGMENT]],
         )
-    reads = reads.ravel()[np.argsort(reads["start"].ravel(), kind="stable")]
+    order = np.argsort(reads["start"].ravel(), kind="stable")
+    reads = reads.ravel()[order]
     reads["bin"] = _index_bins(reads["start"].astype(np.int64))
     if library.bases:
-        codes = np.frombuffer(bases.tobytes().translate(bytes.maketrans(b"ACGTN", b"\1\2\4\10\17")), np.uint8)
-        called = np.lib.stride_tricks.sliding_window_view(codes, _READ)[reads["start"]]
+        haplotypes, origin = _haplotypes(name, bases, starts, library, rng)
+        codes = np.frombuffer(haplotypes.translate(bytes.maketrans(b"ACGTN", b"\1\2\4\10\17")), np.uint8)
+        called = np.lib.stride_tricks.sliding_window_view(codes, _READ)[origin[order % len(starts)] + reads["start"]]
         reads["bases"] = called[:, ::2] << 4 | called[:, 1::2]
         reads["qualities"] = np.array([11, 25, *[37] * 14], np.uint8)[rng.integers(16, size=called.shape, dtype="u1")]
     return reads
+
+
+def _haplotypes(
+    name: str, bases: NDArray[np.uint8], starts: Ints, library: Library, rng: np.random.Generator
+) -> tuple[bytes, Ints]:
+    """Return a chromosome's haplotypes end to end, and for each fragment where its own begins."""
+    if library.snps is None:
+        return bases.tobytes(), np.zeros(len(starts), np.int64)
+    snps, both = library.snps[library.snps["chrom"] == name], np.stack([bases, bases])
+    for haplotype, carried in zip(both, (snps[snps["first"]], snps[snps["second"]]), strict=True):
+        haplotype[carried["position"] - 1] = list("".join(carried["alt"]).encode())
+    second, purity = np.full(len(starts), 0.5), library.purity
+    for chrom, start, end, total, *minor in library.events:
+        if chrom == name and total:
+            copies = minor[0] if minor else total // 2
+            second[(starts >= start) & (starts < end)] = (purity * (copies - 1) + 1) / (purity * (total - 2) + 2)
+    return both.tobytes(), len(bases) * (rng.random(len(starts)) < second)
 
 
 def _index_bins(start: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""count-alleles, and how the other stages are given alleles."""
+"""How a stage is given alleles."""
 
 from dataclasses import dataclass
 from pathlib import Path

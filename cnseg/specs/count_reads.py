@@ -10,7 +10,9 @@ from cnseg.specs.shared import NameOption, ThreadsOption
 @dataclass(frozen=True, kw_only=True)
 class ReadSources:
     fasta: Path | None = reads(
-        "Reference genome", "A FASTA file of the same build. It gives each bin's GC content.", default=None
+        "Reference genome",
+        "A FASTA file of the same build. It gives each bin's GC content, and the bases of a CRAM file.",
+        default=None,
     )
 
 
@@ -23,8 +25,9 @@ class CountSources(ReadSources):
     )
     index: tuple[Path, ...] = reads(
         "Index of the reads",
-        "One for each file, in order, if it does not lie beside it. It lets several threads share a CRAM file.",
+        "Not needed: every file is read from start to end, on any number of threads.",
         default=(),
+        advanced=True,
     )
 
 
@@ -35,14 +38,7 @@ class CountFiles(CountSources):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CountOptions(ThreadsOption, NameOption):
-    bin_size: int = option(
-        100_000,
-        "Bin size",
-        "In bases; also that of off-target bins. Smaller bins see smaller events and are noisier: aim for 100 reads.",
-        low=50,
-        high=1_000_000_000,
-    )
+class ReadOptions(ThreadsOption, NameOption):
     min_mapq: int = option(
         20, "Least mapping quality", "Reads below it may come from elsewhere, and are not counted.", low=0, high=255
     )
@@ -51,6 +47,17 @@ class CountOptions(ThreadsOption, NameOption):
     )
     keep_secondary: bool = option(False, "Count secondary alignments", advanced=True)
     keep_supplementary: bool = option(False, "Count supplementary alignments", advanced=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountOptions(ReadOptions):
+    bin_size: int = option(
+        100_000,
+        "Bin size",
+        "In bases; also that of off-target bins. Smaller bins see smaller events and are noisier: aim for 100 reads.",
+        low=50,
+        high=1_000_000_000,
+    )
     max_target_size: int = option(
         1000, "Longest on-target bin", "A longer target is cut into equal bins.", low=50, advanced=True
     )
