@@ -105,7 +105,7 @@ def test_a_call_does_not_reach_a_gene_in_a_wide_gap_between_probes(call, megabas
     assert result.genes.call[[0, 2]].tolist() == [call, call]
     assert result.genes.loc[1, ["call", "log2", "copy_number"]].notna().tolist() == [reaches] * 3
     assert ("BETWEEN" in result.bed.genes[0]) == (reaches and call != "neutral")
-    assert (result.panel.finding[0] != "not measured") == reaches
+    assert (result.panel.finding[0] != "The gene was not measured.") == reaches
 
 
 @given(
@@ -190,14 +190,14 @@ def panel(cnseg, folder, purity, sd=0.2):
     with ProbeWriter(folder / "probes") as writer:
         writer.write(probes("1", np.arange(5000) * 100, np.random.default_rng(1).normal(0, sd, 5000).round(4)))
     write_calls(calls(("1", 0, 500_000, "neutral", 5000)), folder / "in")
-    row = {"sample": "S", "purity": purity, "purity_status": "given", "compression": 1, "baseline_copies": 2}
+    row = {"sample": "S", "purity": purity, "ploidy": 2, "purity_status": "given", "compression": 1, "baseline_copies": 2}
     write_table(pd.DataFrame([row]), folder / "samples")
     (folder / "own").write_text("1\t0\t10000\tWIDE\n1\t20000\t20400\tSMALL\n1\t30000\t30050\tTINY\n2\t0\t9\tAWAY\n")
     (folder / "list").write_text("wide\nSMALL\nTINY\nAWAY\nTYPO\n")
     inputs = ("--probes", folder / "probes", "--sample-table", folder / "samples", "--gene-list", folder / "list")
     outputs = ("--output", folder / "out", "--panel-table", folder / "panel")
     assert (
-        "'TYPO' (matches no gene)"
+        "'TYPO' matches no gene"
         in cnseg("annotate-genes", folder / "in", "--genes", folder / "own", *inputs, *outputs).err
     )
     return pd.read_csv(folder / "panel", sep="\t", index_col="listed_as")
@@ -211,14 +211,15 @@ def test_the_panel_table_tells_unchanged_from_unseen(cnseg, tmp_path):
     gained, lost = table.loc["SMALL", ["detectable_gain", "detectable_loss"]]
     mixed = np.log2((0.4 * np.array([2 + gained, 2 - lost]) + 1.2) / 2)
     assert mixed == pytest.approx(table.detectable_log2["SMALL"] * np.array([1, -1]), abs=0.03)
-    assert table.finding["wide"] == "neutral: one copy gained or lost would be seen"
-    assert table.finding["TINY"].startswith("could not be seen")
-    assert table.finding[["AWAY", "TYPO"]].tolist() == ["not measured", "matches no gene"]
-    assert panel(cnseg, tmp_path, 0.2).finding["SMALL"].startswith("a deep loss could not be seen")
+    assert table.finding["wide"] == "No change was seen, and one copy gained or lost would have been."
+    assert "could not be seen" in table.finding["TINY"]
+    assert table.call.notna().tolist() == table.copy_number.notna().tolist() == [True, True, False, False, False]
+    assert table.finding[["AWAY", "TYPO"]].tolist() == ["The gene was not measured.", "This entry matches no gene."]
+    assert panel(cnseg, tmp_path, 0.2).finding["SMALL"].startswith("Even a deep loss could not be seen")
 
 
 def test_without_purity_the_panel_table_says_what_share_would_show(cnseg, tmp_path):
     table = panel(cnseg, tmp_path, np.nan)
     assert table.detectable_gain.isna().all()
     share = 100 * (1 - 2 ** -table.detectable_log2["SMALL"])
-    assert int(table.finding["SMALL"].split("deep loss would need ")[1].split("%")[0]) == pytest.approx(share, abs=1.5)
+    assert int(table.finding["SMALL"].split("deep loss would show in ")[1].split("%")[0]) == pytest.approx(share, abs=1.5)

@@ -23,18 +23,26 @@ def repeated(text: str | None, count: int) -> NDArray[Any]:
     return np.full(count, text, dtype=object)
 
 
-def columns_of(frame: pd.DataFrame) -> Columns:
+def columns_of(table: pd.DataFrame | Columns) -> Columns:
     """Return a table's columns, with None for the texts and flags that are missing."""
+    if not isinstance(table, pd.DataFrame):
+        return table
     return {
-        str(name): column.to_numpy() if isinstance(column.dtype, np.dtype) else column.to_numpy(object, na_value=None)
-        for name, column in frame.items()
+        str(name): column.to_numpy() if column.dtype.kind in "if" else column.to_numpy(object, na_value=None)
+        for name, column in table.items()
     }
+
+
+def joined(parts: Iterable[Columns]) -> Columns:
+    """Join one table or more."""
+    parts = list(parts)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def as_frame(parts: Iterable[Columns], schema: Schema) -> pd.DataFrame:
     """Join one part or more into the table that reading their file would give."""
-    parts, kinds = list(parts), {**ANNOTATIONS, **schema.optional, **schema.required}
-    columns: dict[str, Any] = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns: dict[str, Any] = joined(parts)
+    kinds = {**ANNOTATIONS, **schema.optional, **schema.required}
     for name, values in columns.items():
         if kinds.get(name) == "flag":
             columns[name] = pd.array(values, dtype="boolean") if pd.isna(values).any() else values.astype(bool)

@@ -1,81 +1,130 @@
-"""The smallest change of one gene that a sample could have shown, in log2 and in copies."""
+"""The table of the genes of interest: what was found in each, or how small a change could have been seen."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from cnseg.core.arrays import Floats, Ints
-from cnseg.core.profile import Profile
+from cnseg.copynumber import germline
+from cnseg.copynumber.sample_fit import anchored
+from cnseg.core.arrays import Columns, Floats, Ints, expand, rounded
+from cnseg.core.mixture import Mixture
+from cnseg.core.schemas.calls import FILTERS, PASS
+from cnseg.core.schemas.genes import GENE_PANEL
+from cnseg.genes.gene_calls import GeneCalls, Overlaps
+from cnseg.segment.profile import Profile
 from cnseg.specs.call import CallOptions
 
 #: A change is kept only if it beats the best that noise offers anywhere among n probes, about sqrt(2 ln n) standard
 #: errors. It does so nine times in ten if it is this many more.
 MARGIN_SDS = 2.0
-#: The segmenters take a lone probe for an outlier, and often a pair too.
-LEAST_PROBES = 3
+#: In a tumour the segmenters take a lone probe for an outlier, and often a pair too.
+MIN_PROBES = 3
 
 
-def detectable_log2(profile: Profile, first: Ints, count: Ints) -> Floats:
+def detectable_log2(profile: Profile, first: Ints, count: Ints, min_probes: int = MIN_PROBES) -> Floats:
     """Return the smallest log2 change, confined to each run of probes, that would be called; NaN if none would."""
     limit = np.full(len(first), np.nan)
-    if (enough := count >= LEAST_PROBES).any():
-        errors = profile.noise.errors(first[enough], first[enough] + count[enough])
+    if (enough := count >= min_probes).any():
+        errors = profile.depth.errors(first[enough], first[enough] + count[enough])
         limit[enough] = (math.sqrt(2 * math.log(len(profile))) + MARGIN_SDS) * errors
     return np.maximum(limit, CallOptions.min_change)
 
 
-@dataclass(frozen=True)
-class Tumour:
-    """What turns log2 into copies. `purity` is NaN if it is unknown."""
-
-    purity: float
-    compression: float
-    baseline_copies: float
-    sex: str | None
-
-    @classmethod
-    def of(cls, row: Mapping[str, Any] | None) -> "Tumour":
-        """Take a row of a sample table."""
-        known = {name: value for name, value in (row or {}).items() if value is not None and value == value}
-        return cls(
-            known.get("purity", math.nan),
-            known.get("compression", 1),
-            known.get("baseline_copies", 2),
-            known.get("sex"),
-        )
-
-    def folds(self, log2: Floats) -> tuple[Floats, Floats]:
-        """Return the shares by which the DNA must rise, and fall, to move the ratio this far."""
-        return np.exp2(log2 / self.compression) - 1, 1 - np.exp2(-log2 / self.compression)
-
-    def copies(self, log2: Floats, dose: Floats) -> tuple[Floats, Floats]:
-        """Return the tumour copies gained, and lost, that move the ratio this far. `dose` is 1/2 on a male's X."""
-        total = dose * (self.baseline_copies + 2 * (1 - self.purity) / self.purity)
-        rise, fall = self.folds(log2)
-        return rise * total, fall * total
+def _lone_losses_seen(profile: Profile, first: Ints, count: Ints, compression: float) -> Floats:
+    """Count the probes of each run whose loss alone would be called in a germline specimen, if it read -1."""
+    gene, probe = expand(first, np.minimum(first + count, len(profile)))
+    scale, freedom = germline.null_of(profile, probe, probe + 1)
+    e_values = germline.expected_false(-np.ones(len(probe)), scale / compression, freedom, 0 * scale + len(profile))
+    return np.bincount(gene, e_values <= germline.MAX_EXPECTED_FALSE, len(first))
 
 
-def finding(call: str | None, limit: float, gain: float, loss: float, present: float, tumour: Tumour) -> str:
-    """Say in words what a gene's call rules out. `present` is the number of copies that could be lost."""
-    if call is None:
-        return "not measured"
-    if call != "neutral":
-        return call.replace("_", " ")
+def _changed(row: Mapping[str, Any]) -> str:
+    """Describe a gene's call, which may be filtered."""
+    where = "the whole gene"
+    if row["extent"] == "part":
+        where = f"part of the gene ({row['chrom']}:{row['changed_start'] + 1:,.0f}-{row['changed_end']:,.0f})"
+    if row["filter"] != PASS:
+        reasons = " and ".join(FILTERS.get(name, name) for name in str(row["filter"]).split(";"))
+        return f"A change of {where} was seen but filtered: {reasons}."
+    low, high = row["copy_number_low"], row["copy_number_high"]
+    copies = "" if math.isnan(row["copy_number"]) else f", at copy number {row['copy_number']:.0f}"
+    copies += f" (range {low:.0f} to {high:.0f})" * bool(high > low) + ", with LOH" * bool(row["loh"])
+    return f"{row['call'].replace('_', ' ').capitalize()} of {where}{copies}."
+
+
+def _unchanged(row: Mapping[str, Any], compression: float, present: float) -> tuple[str, bool]:
+    """Say what a neutral call rules out, and whether that is anything. `present` copies could be lost."""
+    limit, gain, loss = row["detectable_log2"], row["detectable_gain"], row["detectable_loss"]
+    seen = "LOH, with no gain or loss, was seen" if row["loh"] else "No change was seen"
+    if math.isnan(row["probes"]):
+        return f"{seen}, but without the probes it is not known what could be.", True
     if math.isnan(limit):
-        return "could not be seen: too few probes for a change of this gene alone"
-    if math.isnan(tumour.purity):
-        rise, fall = (float(fold[0]) for fold in tumour.folds(np.array([limit])))
-        needs = {"doubling of the copies": rise, "deep loss": fall}
+        return "A change of this gene alone could not be seen: it has too few probes.", False
+    if math.isnan(gain):
+        shares = {
+            "a doubling of the copies": 2 ** (limit / compression) - 1,
+            "a deep loss": 1 - 2 ** -(limit / compression),
+        }
         parts = (
-            f"a {event} would need {math.ceil(100 * share)}% tumour cells" if share < 1 else f"a {event} would not"
-            for event, share in needs.items()
+            f"{event} would show " + (f"in {math.ceil(100 * share)}% of the cells" if share < 1 else "at no purity")
+            for event, share in shares.items()
         )
-        return f"no change seen, but purity is unknown: to show, {' and '.join(parts)}"
+        return f"{seen}, but the purity is unknown: {', and '.join(parts)}.", True
     if gain <= 1:
-        return "neutral: one copy gained or lost would be seen"
+        return f"{seen}, and one copy gained or lost would have been.", True
     if loss > present:
-        return f"a deep loss could not be seen; a gain of {math.ceil(gain)} copies or more would be seen"
-    return f"neutral: it would take {math.ceil(gain)} copies gained, or {math.ceil(loss)} lost, to be seen"
+        return f"Even a deep loss could not be seen; a gain of {math.ceil(gain)} copies or more would have been.", False
+    return f"{seen}, but it would take {math.ceil(gain)} copies gained, or {math.ceil(loss)} lost, to show.", True
+
+
+def panel_columns(
+    overlaps: Overlaps, genes: GeneCalls, profile: Profile | None, sample_row: Mapping[str, Any] | None
+) -> Columns:
+    """Return one sample's rows, in the list's order. A gene in which nothing could be seen has no call."""
+    index, known = overlaps.index, {name: v for name, v in (sample_row or {}).items() if v is not None and v == v}
+    listed, compression = np.flatnonzero(index.listed), known.get("compression", 1.0)
+    constitutional = known.get("specimen") == "germline" and "purity" not in known
+    count, limit, lone = np.full((3, len(listed)), np.nan)
+    if profile and overlaps.probes:
+        first, found = overlaps.probes.overlapping(index.low[listed], index.high[listed])
+        count, limit = found * 1.0, detectable_log2(profile, first, found, 1 if constitutional else MIN_PROBES)
+        lone = _lone_losses_seen(profile, first, found, compression) if constitutional else lone
+    columns = {name: values[listed] for name, values in index.loci(genes.spelled).items()}
+    columns |= {name: values[genes.state[listed]] for name, values in genes.states.items()}
+    single = index.genome.are(columns["chrom"], "X", "Y") & (known.get("sex") == "XY") & ~index.pseudoautosomal[listed]
+    baseline, scale = known.get("baseline_copies", 2), np.where(single, 0.5, 1)
+    mixture = anchored(Mixture(1.0 if constitutional else known.get("purity", np.nan), 2, 0, compression), baseline, 0)
+    columns |= {
+        "probes": count,
+        "detectable_log2": rounded(limit, 2),
+        "detectable_gain": rounded(scale * (mixture.copies(limit) - baseline), 1),
+        "detectable_loss": rounded(scale * (baseline - mixture.copies(-limit)), 1),
+    }
+
+    by_gene: dict[str | None, list[dict[str, Any]]] = {}
+    for at in range(len(listed)):
+        row = {name: values[at] for name, values in columns.items()}
+        if row["extent"]:
+            row["finding"] = _changed(row)
+        elif row["call"] is None:
+            row["finding"] = "The gene was not measured."
+        else:
+            row["finding"], seen = _unchanged(row, compression, baseline * scale[at])
+            if lone[at] >= 0 and seen:
+                row["finding"] += f" The loss of one probe alone would show for {lone[at]:.0f} of its {count[at]:.0f}."
+            if not seen:
+                row |= {"call": None} | dict.fromkeys(("copy_number", "copy_number_low", "copy_number_high"), np.nan)
+        row["finding"] = "The sample failed QC. " * (known.get("qc") == "fail") + row["finding"]
+        by_gene.setdefault(row["gene"], []).append(row)
+    rows = [
+        row | {"sample": genes.sample, "listed_as": entry.listed_as, "qc": known.get("qc")}
+        for entry in index.entries
+        for row in by_gene.get(entry.gene, [{"finding": f"This entry {entry.problem}."}])
+    ]
+    kinds = {**GENE_PANEL.required, **GENE_PANEL.optional}
+    return {
+        name: np.array([row.get(name) for row in rows], dtype=np.float64 if kind == "number" else object)
+        for name, kind in kinds.items()
+    }

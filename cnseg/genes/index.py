@@ -1,15 +1,17 @@
 """Genes and cytobands on one number line, so that a sample's segments find theirs by binary search."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from cnseg.core.arrays import Ints
+from cnseg.core.arrays import Columns, Ints
 from cnseg.core.genome import STRIDE, Genome, chromosome_order, gene_aliases
 from cnseg.genes.symbols import Entry, match_symbols
+
+#: The columns that annotation adds, in place of any from before.
+ADDED = ("cytoband", "genes", "gene_distance", "listed_genes")
 
 
 class GeneIndex:
@@ -48,7 +50,6 @@ class GeneIndex:
         self.size = len(self.names)
         self.symbols = pd.Categorical(self.names, pd.Index(pd.unique(self.names), dtype="str"))
         self.listed = np.asarray(self.symbols.isin(wanted))
-        self.chromosomes = lru_cache(maxsize=16)(self._chromosomes)
         self.pseudoautosomal = np.zeros(self.size, dtype=bool)
         if build:
             par, bands = Genome.of(build).par, Genome.of(build).cytobands
@@ -63,23 +64,40 @@ class GeneIndex:
         numbers = (self._numbers.get(self.genome.key(name), -1 - at) for at, name in enumerate(names))
         return np.fromiter(numbers, np.int64) * STRIDE
 
-    def origins(self, chrom: pd.Series) -> Ints:
+    def origins(self, chrom: pd.Series | np.ndarray) -> Ints:
         """Return `origins_of` for a column."""
         codes, names = pd.factorize(chrom)
         return self.origins_of(names.tolist())[codes]
 
-    def _chromosomes(self, spelled: tuple[str, ...]) -> "pd.Categorical[str]":
-        """Return each gene's chromosome as a sample with these names spells it."""
+    def spelling(self, spelled: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the chromosomes of the line as a sample with these names spells them."""
         own = {self.genome.key(name): name for name in spelled}
         prefix = "chr" if spelled and spelled[0].startswith("chr") else ""
-        return pd.Categorical.from_codes(self.low // STRIDE, pd.Index([own.get(k, prefix + k) for k in self.keys]))
+        return tuple(own.get(key, prefix + key) for key in self.keys)
+
+    def chromosomes(self, spelled: tuple[str, ...]) -> "pd.Categorical[str]":
+        """Return each gene's chromosome, so spelled."""
+        return pd.Categorical.from_codes(self.low // STRIDE, pd.Index(self.spelling(spelled)))
+
+    def loci(self, spelled: tuple[str, ...]) -> Columns:
+        """Return `gene chrom start end` for such a sample."""
+        chrom = np.array(self.spelling(spelled), dtype=object)[self.low // STRIDE]
+        return {"gene": self.names, "chrom": chrom, "start": self.start, "end": self.end}
+
+    def name_columns(self, gene: Ints, row: Ints, rows: int) -> Columns:
+        """Return `genes`, and `listed_genes` if there is a list: each row's names, in the order of the pairs."""
+        order, columns = np.argsort(row, kind="stable"), {}
+        for name, pairs in {"genes": order, "listed_genes": order[self.listed[gene[order]]]}.items():
+            names, edges = self.names[gene[pairs]].tolist(), np.searchsorted(row[pairs], np.arange(rows + 1)).tolist()
+            columns[name] = np.array([",".join(dict.fromkeys(names[a:b])) for a, b in pairwise(edges)], dtype=object)
+        return columns if self.has_list else {"genes": columns["genes"]}
 
     def same_chromosome(self, place: int) -> Ints:
         """Return the genes of the chromosome that holds a place on the line."""
         origin = place // STRIDE * STRIDE
         return np.arange(*np.searchsorted(self.low, [origin, origin + STRIDE]))
 
-    def cytobands(self, low: Ints, high: Ints) -> ArrayLike:
+    def cytobands(self, low: Ints, high: Ints) -> np.ndarray:
         """Name the bands of each span of the line, as `7p11.2` or `7p12.1-p11.2`; None where there are none."""
         if not self.genome.build:
             return np.full(len(low), None)

@@ -10,7 +10,7 @@ _DATE = re.compile(r"\d\d?[-. ](mar|sep|dec|oct)|(mar|sep|dec|oct)[a-z]*[-. ]\d+
 
 @dataclass(frozen=True)
 class Entry:
-    """A line of the list, with either the `gene` that it means or the `problem` with it."""
+    """A line of the list, with either the `gene` that it means or the `problem`, as a predicate."""
 
     listed_as: str
     gene: str | None
@@ -46,6 +46,8 @@ def match_symbols(
         if len(found) == 1:
             yield Entry(entry, found[0])
         elif found:
-            yield Entry(entry, None, f"ambiguous: may be {' or '.join(found)}")
+            yield Entry(entry, None, f"is ambiguous: it may be {' or '.join(found)}")
+        elif key in owners:
+            yield Entry(entry, None, "is a known gene, but these gene models lack it: give its place with --genes")
         else:
             yield Entry(entry, None, "matches no gene" + ": a spreadsheet made it a date" * bool(_DATE.match(entry)))

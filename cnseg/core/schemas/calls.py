@@ -48,6 +48,10 @@ SAMPLES = Schema(
     | columns("number", "purity_low purity_high unlisted_share contamination homozygous_share")
     | columns("flag", "doubled")
     | columns("number", "loh_share hrd_loh hrd_tai hrd_lst hrd_score")
+    | columns("number", "tumour_fraction tumour_fraction_low tumour_fraction_high")
+    | columns("flag", "tumour_detected")
+    | columns("number", "tumour_p_value")
+    | columns("text", "tumour_profile")
     | columns("text", "genome"),
     {
         "purity_status": ("estimated", "ambiguous", "not_estimable", "given"),

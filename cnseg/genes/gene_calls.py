@@ -1,0 +1,139 @@
+"""The segment that speaks for each gene, and the genes that each segment holds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cnseg.core.arrays import Bools, Columns, Floats, Ints, expand
+from cnseg.core.columns import as_frame, columns_of, flags
+from cnseg.core.loci import Loci
+from cnseg.core.schemas.calls import PASS, call_levels
+from cnseg.core.schemas.genes import GENES
+from cnseg.errors import InputError
+from cnseg.genes.index import GeneIndex
+from cnseg.genes.probes import ProbeLine
+
+#: One probe alone does not overrule the rest of a gene, unless it has a q-value of its own.
+SUPPORTING_PROBES = 2
+#: The widest gap between probes across which a call holds for a gene without any, from a deep loss to an amplification.
+#: Those two are mostly focal, so two probes far apart that agree say little of what lies between them.
+WIDEST_GAPS = (2_000_000, 10_000_000, 10_000_000, 10_000_000, 2_000_000)
+#: What a gene takes from a segment that passes. It takes the log2, the filter and the q-value from any.
+_COUNTED = ("copy_number", "call", "copy_number_low", "copy_number_high", "major", "minor", "loh")
+
+
+class Overlaps:
+    """Every pair of a `gene` and a `row` of one sample's calls that overlap, in order of gene.
+
+    A gene in too wide a gap between probes has none. `level` runs from -2 for a deep loss to 2; NaN is no call.
+    """
+
+    def __init__(self, index: GeneIndex, calls: Columns, profile: Loci | None) -> None:
+        self.index, self.calls, origin = index, calls, index.origins(calls["chrom"])
+        self.low, self.high = origin + calls["start"].astype(np.int64), origin + calls["end"].astype(np.int64)
+        self.level: Floats = call_levels(calls["call"])
+        self.passed: Bools = calls["filter"] == PASS if "filter" in calls else np.ones(len(origin), dtype=bool)
+        self.probes = ProbeLine(index, profile) if index.size and profile else None
+        order = np.argsort(self.low, kind="stable")
+        if len(clashes := order[1:][self.low[order][1:] < self.high[order][:-1]]):
+            sample, chrom, start = (calls[name][clashes[0]] for name in ("sample", "chrom", "start"))
+            raise InputError(f"calls of sample {sample!r} overlap at {chrom}:{start + 1:,}.")
+        first = np.searchsorted(self.high[order], index.low, side="right")
+        self.gene, rank = expand(first, np.searchsorted(self.low[order], index.high))
+        self.row = row = order[rank]
+        if self.probes:
+            low, high = self.probes.gap_around(index.low[self.gene], index.high[self.gene])
+            gap = np.minimum(high, self.high[row]) - np.maximum(low, self.low[row])
+            seen = gap <= np.take(WIDEST_GAPS, np.nan_to_num(self.level).astype(np.int64) + 2)[row]
+            self.gene, self.row = self.gene[seen], row[seen]
+
+    def choose(self) -> tuple[Ints, Ints, Ints, Floats]:
+        """Return each gene's row (-1 if it has none); and the split genes, with their rows and changed spans (or NaN).
+
+        A split gene takes its most extreme well-supported segment. Support is, first, a probe inside the gene, and
+        second, more than one probe. Extreme is the strongest call that passes, then a filtered one, then the furthest
+        log2. A tie goes to the longer overlap. The span is NaN unless a supported part has a milder call.
+        """
+        index, calls, chosen = self.index, self.calls, np.full(self.index.size, -1)
+        chosen[self.gene] = self.row
+        twice = np.flatnonzero(self.gene[1:] == self.gene[:-1])
+        pairs = np.union1d(twice, twice + 1)
+        gene, row = self.gene[pairs], self.row[pairs]
+        low, high = np.maximum(index.low[gene], self.low[row]), np.minimum(index.high[gene], self.high[row])
+        level = np.nan_to_num(self.level[row])
+        strength = np.where(self.passed[row], np.abs(level), 0.5)
+        tested = np.isfinite(calls["q_value"][row]) & self.passed[row] if "q_value" in calls else False
+        measured = self.probes.centred_in(low, high) if self.probes else np.ones(len(gene), dtype=bool)
+        supported = ~(calls["probes"][row] < SUPPORTING_PROBES) | tested
+        log2 = np.sign(level) * np.nan_to_num(calls["log2"][row])
+        order = np.lexsort((high - low, log2, strength, supported, measured, np.isfinite(self.level[row]), gene))
+        best = order[np.diff(gene[order], append=-1) != 0]
+        chosen[gene[best]] = row[best]
+
+        starts, number = np.flatnonzero(np.diff(gene, prepend=-1)), np.searchsorted(gene[best], gene)
+        alike = (level == level[best][number]) & (strength == strength[best][number])
+        span = np.full((2, len(best)), np.nan)
+        if len(best):
+            part = np.logical_or.reduceat(~alike & measured, starts) & (level[best] != 0)
+            first = np.minimum.reduceat(np.where(alike, low, index.high[gene]), starts)
+            last = np.maximum.reduceat(np.where(alike, high, index.low[gene]), starts)
+            span[:, part] = (np.array([first, last]) - (index.low - index.start)[gene[best]])[:, part]
+        return chosen, gene[best], row[best], span
+
+
+@dataclass(frozen=True)
+class GeneCalls:
+    """One sample's gene table. Most genes share all but their place with a neighbour, so each points to a `state`.
+
+    `level` is each state's call from -2 to 2, or NaN, and `spelled` has the chromosomes as the sample names them.
+    """
+
+    sample: str
+    spelled: tuple[str, ...]
+    state: np.ndarray
+    states: Columns
+    level: Floats
+
+    @classmethod
+    def of(cls, overlaps: Overlaps) -> "GeneCalls":
+        """A state is a segment, or none, with or without probes in the gene. A split gene has one of its own."""
+        calls, index, count = overlaps.calls, overlaps.index, len(overlaps.low) + 1
+        chosen, split, split_rows, span = overlaps.choose()
+        unmeasured = overlaps.probes.overlapping(index.low, index.high)[1] == 0 if overlaps.probes else chosen < 0
+        state = chosen + 1 + count * unmeasured
+        state[split] = 2 * count + np.arange(len(split))
+        rows = np.concatenate([np.arange(count), np.arange(count), split_rows + 1])
+        no_probes = np.append(np.repeat([False, True], count), unmeasured[split])
+        counted = np.where(np.append(False, overlaps.passed)[rows], rows, 0)
+        changed = np.append(np.full((2, 2 * count), np.nan), span, axis=1)
+
+        def column(name: str) -> np.ndarray:
+            missing = np.array([None if name in ("call", "filter", "loh") else np.nan])
+            values = calls[name] if name in calls else np.full(count - 1, PASS if name == "filter" else missing[0])
+            return np.append(missing, values)[counted if name in _COUNTED else rows]
+
+        own = {
+            "split": np.arange(len(rows)) >= 2 * count,
+            "no_probes": flags(no_probes, no_probes | bool(overlaps.probes)),
+            "extent": np.array([None, "whole", "part"])[
+                (np.abs(np.append(0, overlaps.level))[rows] > 0) * (1 + np.isfinite(changed[0]))
+            ],
+            "changed_start": changed[0],
+            "changed_end": changed[1],
+        }
+        states = {name: own[name] if name in own else column(name) for name in list(GENES)[5:]}
+        spelled, level = tuple(dict.fromkeys(calls["chrom"].tolist())), np.append(np.nan, overlaps.level)[counted]
+        return cls(calls["sample"][0], spelled, state.astype(np.min_scalar_type(len(rows))), states, level)
+
+    def table(self, index: GeneIndex) -> pd.DataFrame:
+        """Return a row for each gene."""
+        loci = as_frame([index.loci(self.spelled)], GENES)
+        loci.insert(0, "sample", self.sample)
+        return loci.join(as_frame([self.states], GENES).take(self.state).reset_index(drop=True))
+
+
+def gene_rows(index: GeneIndex, calls: Columns | pd.DataFrame, profile: Loci | None) -> tuple[Ints, Ints | None]:
+    """Return the row of one sample's calls that speaks for each gene, or -1, and each gene's number of probes."""
+    overlaps = Overlaps(index, columns_of(calls), profile)
+    return overlaps.choose()[0], overlaps.probes.overlapping(index.low, index.high)[1] if overlaps.probes else None

@@ -1,0 +1,115 @@
+"""The gene table, the gene-by-sample matrix and the table of the genes of interest, written as the samples arrive."""
+
+import logging
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cnseg.core.columns import joined
+from cnseg.core.schemas.genes import GENE_PANEL, GENES
+from cnseg.genes.annotate_genes import Annotated
+from cnseg.genes.gene_calls import GeneCalls
+from cnseg.genes.index import GeneIndex
+from cnseg.io.writing import TableWriter, row_texts
+from cnseg.specs.annotate import AnnotateOptions
+
+log = logging.getLogger("cnseg")
+
+#: The matrix's cell for each call from -2 to 2, then for none, padded with zero bytes to one machine word.
+_CELLS = np.array([b"\t-2", b"\t-1", b"\t0", b"\t1", b"\t2", b"\tNA"], dtype="S4").view(np.uint32)
+#: Each write has a fixed cost, and a larger one holds more text in memory.
+_CELLS_AT_ONCE, _SAMPLES_AT_ONCE = 1 << 22, 64
+
+
+def _ended(texts: pa.Array, end: str) -> pa.Array:
+    return pc.binary_join_element_wise(texts, end, "")
+
+
+class GeneSink:
+    """Writes whichever of the three outputs have a path.
+
+    The gene table has every row of up to `full_table_samples` samples; if more arrive, only the altered rows of all.
+    """
+
+    def __init__(
+        self,
+        options: AnnotateOptions,
+        gene_table: Path | None,
+        gene_matrix: Path | None,
+        panel_table: Path | None,
+        index: GeneIndex | None = None,
+    ) -> None:
+        self._index, self._limit, self._matrix = index, options.full_table_samples, gene_matrix
+        self._stack = ExitStack()
+        self._table = self._stack.enter_context(TableWriter(gene_table, list(GENES)))
+        self._panel = self._stack.enter_context(TableWriter(panel_table, GENE_PANEL))
+        self._held: list[GeneCalls] = []
+        self._codes: dict[str, np.ndarray] = {}
+        self._loci: dict[tuple[str, ...], pa.Array] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def write(self, annotated: Annotated) -> None:
+        self._index = self._index or annotated.index
+        if annotated.panel_columns:
+            self._panel.write(annotated.panel_columns)
+        for genes in annotated.gene_calls or ():
+            self._codes[genes.sample] = np.nan_to_num(genes.level + 2, nan=5).astype(np.uint8)[genes.state]
+            self._held.append(genes)
+            if self._reduced and len(self._held) >= _SAMPLES_AT_ONCE:
+                self._flush()
+
+    @property
+    def _reduced(self) -> bool:
+        return len(self._codes) > self._limit
+
+    def _locus_texts(self, spelled: tuple[str, ...]) -> pa.Array:
+        assert self._index
+        if (names := self._index.spelling(spelled)) not in self._loci:
+            self._loci[names] = row_texts(self._index.loci(spelled), GENES)
+        return self._loci[names]
+
+    def _flush(self) -> None:
+        """Format each state once, and join it to its genes."""
+        held, self._held = self._held, []
+        if held and not self._loci:
+            self._locus_texts(held[0].spelled)
+        if not (held and self._table.path):
+            return
+        states, first = _ended(row_texts(joined(genes.states for genes in held), GENES), "\n"), 0
+        samples = row_texts({"sample": np.array([genes.sample for genes in held], dtype=object)}, GENES)
+        for genes, sample in zip(held, samples, strict=True):
+            rows = np.flatnonzero(((np.abs(genes.level) > 0) | (not self._reduced))[genes.state])
+            parts = self._locus_texts(genes.spelled).take(rows), states.slice(first).take(genes.state[rows])
+            if len(rows):
+                lines = pc.binary_join_element_wise(sample, *parts, "\t")
+                self._table.write_text(lines.buffers()[2][: np.frombuffer(lines.buffers()[1], np.int32)[len(rows)]])
+            first += len(genes.level)
+
+    def _write_matrix(self) -> None:
+        """The common writer is too slow for thousands of columns."""
+        loci = next(iter(self._loci.values())).cast(pa.binary()).to_pylist() if self._loci else []
+        step = 1 + _CELLS_AT_ONCE // max(len(self._codes), 1)
+        with TableWriter(self._matrix, [*list(GENES)[1:5], *self._codes]) as writer:
+            for first in range(0, len(loci), step):
+                cells = _CELLS[np.stack([codes[first : first + step] for codes in self._codes.values()], axis=1)]
+                rows = zip(loci[first : first + step], cells, strict=True)
+                writer.write_text(b"".join(locus + row.tobytes().translate(None, b"\0") + b"\n" for locus, row in rows))
+
+    def __exit__(self, *failure: Any) -> None:
+        if any(failure):
+            self._stack.__exit__(*failure)
+            return
+        with self._stack:
+            self._flush()
+        if self._matrix:
+            self._write_matrix()
+        if self._codes and all(codes.min() == 5 for codes in self._codes.values()):
+            log.warning("no gene lies in any segment. Check that the genes and the data name their chromosomes alike.")
+        if self._reduced and self._table.path:
+            log.info(f"with more than {self._limit} samples, the gene table holds the altered genes only.")
