@@ -12,7 +12,7 @@ from cnseg.core.stats import weighted_quantiles
 #: Segments of one copy number differ by about this much in log2, however many probes they have.
 LEVEL_WIDTH = 0.03
 #: The neutral level is sought between these quantiles of the genome, so about as much lies above it as below.
-MIDDLE = (0.35, 0.65)
+MIDDLE = (0.25, 0.75)
 #: A whole profile lacks only centromeres and the like; one that covers less of its chromosomes may be a selection.
 WHOLE_COVERAGE = 0.8
 #: A centred profile has at least this share of its length this close to zero.

@@ -9,10 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from cnseg.copynumber.old_likelihood import LEAST_RATIO, pool, spread  # noqa: F401
 from cnseg.copynumber.pools import Pools
 from cnseg.core.alleles import MINOR_FRACTIONS
-from cnseg.core.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from cnseg.core.arrays import Bools, FloatMatrix, Floats, IntMatrix, Ints
 from cnseg.core.mixture import allele_fraction, purity_of_step
 
 #: Copy numbers from this one up are one state: an amplicon's exact count says nothing of purity.
@@ -20,7 +19,7 @@ MAX_COPIES = 9
 #: The total and minor copies of each state.
 TOTALS, MINORS = np.array([(c, m) for c in range(MAX_COPIES + 1) for m in range(c // 2 + 1)]).T
 #: A profile is as clean or as ragged as suits it: (SD of ratios about their level, share of subclonal segments).
-NOISE_MIXTURE = ((0.003, 0.03), (0.006, 0.12), (0.012, 0.12), (0.012, 0.35), (0.024, 0.35), (0.045, 0.35))
+NOISE_MIXTURE = ((0.003, 0.05), (0.006, 0.12), (0.012, 0.12), (0.009, 0.35), (0.018, 0.35), (0.04, 0.35))
 #: Compression varies along a genome, so that SD grows by this many times itself for each unit of log2.
 STRETCH = 3.0
 #: With this SD, in copies, whole copy numbers are no likelier than any others.
@@ -46,6 +45,11 @@ class Candidates:
     def purity(self) -> Floats:
         """Above 1 where the changes are larger than a pure tumour's."""
         return purity_of_step(self.step, self.copies)
+
+    def where(self, rows: Bools) -> "Candidates":
+        """Return some of the candidates."""
+        used, column = np.unique(self.column[rows], return_inverse=True)
+        return Candidates(self.steps[used], column, self.copies[rows])
 
 
 def ratio_sd(ratio: Floats, error: Floats, scatter: float) -> Floats:
@@ -81,12 +85,10 @@ def allele_likelihoods(
     fraction from that of complete LOH to a half.
     """
     table = fraction_likelihoods(log_likelihood)
-    purity = np.minimum(candidates.purity, 0.999)[:, None]
-    rows = fraction_row(allele_fraction(purity, TOTALS, MINORS))
-    of_total = np.arange(MAX_COPIES + 1)[:, None] == TOTALS
-    clonal = (of_total * minor_odds[:, None]) @ table[rows]
+    rows = fraction_row(allele_fraction(np.minimum(candidates.purity, 0.999)[:, None], TOTALS, MINORS))
+    of_total = (np.arange(MAX_COPIES + 1)[:, None] == TOTALS) * minor_odds[:, None]
     above = np.cumsum(table[::-1], 0) / np.arange(1, len(table) + 1)[:, None]
-    return clonal, above[::-1][rows[:, MINORS == 0]]
+    return of_total @ table[rows], above[::-1][rows[:, MINORS == 0]]
 
 
 def copies_gained(pools: Pools, steps: Floats, compression: float) -> FloatMatrix:

@@ -11,15 +11,16 @@ from cnseg.core.segments import Segments
 #: up to MAX_SHARE. Both are what the likelihood of ABSOLUTE's fits prefers.
 OBSERVATION, MAX_SHARE = 0.08, 0.04
 #: On one chromosome, segments this close in log2 and in allele fraction are one event seen in parts.
-LOG2_BIN, FRACTION_BIN = 0.04, 0.03
+LOG2_BIN, FRACTION_BIN = 0.06, 0.03
 #: The likelihood takes this many of the largest pools; the rest are slivers.
 MAX_POOLS = 80
 #: Contigs under this share of the genome are scaffolds, and are joined, in order, into chromosomes of MAX_SHARE.
 SCAFFOLD = 0.005
 #: Segments under this share of the genome (3 Mb) may be inherited, and those over BROAD (15 Mb) are whole events.
 INHERITED, BROAD = 0.001, 0.005
-#: A change must stand out by this many errors, each at least MIN_ERROR. Under PLAIN in log2, it may still be a wave.
-EVENT_ERRORS, MIN_ERROR, PLAIN = 3.5, 0.01, 0.2
+#: A change begins to count at this many errors, each at least MIN_ERROR, and counts fully at twice as many.
+#: Under PLAIN in log2, it may still be a wave.
+EVENT_ERRORS, MIN_ERROR, PLAIN = 3.0, 0.007, 0.2
 #: An allelic imbalance is an event from this log Bayes factor.
 IMBALANCE = 8.0
 
@@ -84,11 +85,11 @@ def count_events(autosomes: Segments, neutral: float, unlisted: float) -> float:
     np.maximum.at(ends, autosomes.chrom, autosomes.end)
     share = autosomes.size / max(ends.sum(), autosomes.size.sum() + unlisted)
     change = autosomes.log2 - neutral
-    change[np.abs(change) < EVENT_ERRORS * np.hypot(autosomes.error, MIN_ERROR)] = 0
-    strength = np.minimum(np.abs(change) / PLAIN, 1)
+    clear = (np.abs(change) / np.hypot(autosomes.error, MIN_ERROR) / EVENT_ERRORS - 1).clip(0, 1)
+    strength = clear * np.minimum(np.abs(change) / PLAIN, 1)
     if autosomes.alleles is not None:
         strength[autosomes.alleles.imbalance >= IMBALANCE] = 1
     events = np.zeros((len(ends), 3))
     extent = np.where(share >= BROAD, 1, 0.5 * (share >= INHERITED))
-    np.maximum.at(events, (autosomes.chrom, np.sign(change).astype(np.int64)), extent * strength)
+    np.maximum.at(events, (autosomes.chrom, np.sign(change * clear).astype(np.int64)), extent * strength)
     return float(events.sum())

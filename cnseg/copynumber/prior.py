@@ -20,6 +20,11 @@ PURITIES = (0.05, 0.2, 0.85, 1.0, 1.12), (-3.0, 0.0, 0.0, -1.5, -2.5)
 MAX_NEUTRAL_COPIES = 6
 #: A pool counts for its nearest copy number, and in a band of this width between two, for both.
 SHARED = 0.6
+#: A profile that is cleaner than any tissue's may be unlike them in its karyotype too: a cell line's, or another
+#: species'. Its copy numbers just fall off from a centre: (centre, nats a copy, probability).
+PLAIN_KINDS = ((2, 2.2, 0.1), (2, 1.3, 0.1), (2, 0.9, 0.05), (2.8, 0.8, 0.05))
+#: In those kinds, what lies below no copies, and at none, is rarer still by these factors.
+PLAIN_LOSSES = (0.01, 0.25)
 _GAINS = np.arange(-MAX_NEUTRAL_COPIES - 1, MAX_COPIES + 1)
 
 
@@ -41,6 +46,12 @@ class Prior:
         """Return the log probability of each kind (rows) together with each candidate's copy numbers (columns)."""
         return self.kinds[:, None] + self.karyotypes @ counts.T
 
+    def log_odds(self, likelihoods: FloatMatrix, counts: FloatMatrix) -> tuple[Floats, Floats]:
+        """Return each candidate's log probability as a tissue, and as one of PLAIN_KINDS with the cleanest noise."""
+        kinds, karyotypes = _plain_kinds()
+        tissue = log_sum(self.noise[:, None] + likelihoods) + log_sum(self.karyotype_terms(counts))
+        return tissue, likelihoods[0] + log_sum(kinds + karyotypes @ counts.T)
+
     def minor_odds(self, candidates: Candidates) -> FloatMatrix:
         """Return each state's probability (columns), given its total, for each candidate (rows)."""
         return np.exp(self.minors)[np.minimum(candidates.copies, len(self.minors)) - 1]
@@ -50,6 +61,15 @@ class Prior:
 def load_prior() -> Prior:
     """Return the bundled prior."""
     return Prior(**{name: np.array(values) for name, values in json.loads(PRIOR_FILE.read_text()).items()})
+
+
+@cache
+def _plain_kinds() -> tuple[FloatMatrix, FloatMatrix]:
+    centre, decay, probability = np.array(PLAIN_KINDS).T[..., None]
+    odds = np.exp(-decay * np.abs(np.arange(-1, MAX_COPIES + 1) - centre))
+    odds[:, :2] *= PLAIN_LOSSES
+    odds[:, 4:] += 0.001  # amplicons
+    return np.log(probability), np.log(odds / odds.sum(1, keepdims=True))
 
 
 @cache

@@ -9,32 +9,38 @@ import numpy as np
 from cnseg.copynumber.levels import can_centre, neutral_level, unlisted_bases
 from cnseg.copynumber.likelihood import Candidates, allele_likelihoods, copies_gained, log_likelihoods
 from cnseg.copynumber.pools import Pools, count_events, pool
-from cnseg.copynumber.prior import MAX_NEUTRAL_COPIES, Prior, copy_counts, load_prior, log_sum, step_term
-from cnseg.core.arrays import Bools, FloatMatrix, Floats
+from cnseg.copynumber.prior import MAX_NEUTRAL_COPIES, copy_counts, load_prior, step_term
+from cnseg.core.arrays import Bools, FloatMatrix, Floats, Ints
 from cnseg.core.mixture import Mixture, dose, purity_of_step, step_of_purity
 from cnseg.core.segments import Segments
 
 Status = Literal["estimated", "ambiguous", "not_estimable", "given"]
 
 #: 2% apart, from a diploid's step at purity 0.03 to a pure haploid's.
-STEPS = np.geomspace(0.015, 1.1, 216)
+OCTAVE = 35
+STEPS = 0.015 * np.exp2(np.arange(218) / OCTAVE)
 #: Noise, or too low a compression, makes a pure sample seem a little more than pure.
 MAX_PURITY = 1.12
 #: With alleles, these compressions are tried, each with its log prior: for read counts, and for arrays.
 SEQUENCING = {1.0: 0.0, 0.93: -2.0, 0.86: -3.0}
 ARRAYS = dict.fromkeys(np.geomspace(1, 0.4, 14).round(2).tolist(), 0.0)
+#: The alleles are not asked about candidates that depth puts this many nats behind.
+HOPELESS = 15.0
 #: A purity needs more than one event, since a lone one may be inherited, or a subclone's.
 MIN_EVENTS = 1.0
 #: Candidates with the same copies at the neutral level, and steps within this share, are one solution.
 SAME_SOLUTION = 0.15
 #: An alternative is listed if it has this probability.
 MIN_LISTED, MAX_LISTED = 0.02, 4
-#: A fit is `estimated` if SURE of the probability lies this close to its purity and to its ploidy.
-SURE, PURITY_TOLERANCE, PLOIDY_TOLERANCE = 0.8, 0.1, 0.5
+#: A fit is `estimated` if its purity and its ploidy are each right to within a tolerance, with this probability.
+PURITY_TOLERANCE, PURITY_SURE, PLOIDY_TOLERANCE, SURE = 0.1, 0.885, 0.5, 0.8
+#: Any genome fits as well as its double. Under this ploidy the double is nearly as common, and has these prior odds.
+NEAR_HAPLOID, DOUBLED_ODDS = 1.5, 0.7
 #: What the model leaves out, such as a wrong compression, adds this SD to a purity: (constant, share of the purity).
-DEPTH_SD, ALLELE_SD = (0.015, 0.04), (0.01, 0.01)
+DEPTH_SD, ALLELE_SD = (0.015, 0.035), (0.01, 0.01)
 #: A stated ploidy is taken to be right to within this many copies.
 PLOIDY_SD = 0.1
+_HUNDREDTHS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,14 @@ def grid() -> Candidates:
     return Candidates(STEPS, column, rows + 1)
 
 
+@cache
+def _doubles() -> tuple[Ints, Ints]:
+    """Return the candidates whose genome, doubled, is a candidate too, and those doubles."""
+    copies, column = grid().copies, grid().column
+    single, double = np.nonzero((2 * copies[:, None] == copies) & (column[:, None] - OCTAVE == column))
+    return single, double
+
+
 @dataclass(frozen=True)
 class Posterior:
     """Each of `compressions` (rows) with each of `candidates` (columns). `log_odds` is 0 at its highest."""
@@ -99,25 +113,37 @@ def ploidies(pools: Pools, candidates: Candidates, compression: float) -> Floats
     return candidates.copies + (pools.share @ np.exp2(pools.change / compression) - 1) / candidates.step
 
 
+def _log_odds(pools: Pools, candidates: Candidates, compressions: dict[float, float], use_alleles: bool) -> FloatMatrix:
+    """Return likelihood times prior, for each compression (rows) and candidate (columns)."""
+    prior, alleles, rows = load_prior(), None, []
+    if use_alleles and pools.alleles is not None:
+        alleles = allele_likelihoods(pools.alleles, candidates, prior.minor_odds(candidates))
+    for compression, log_prior in compressions.items():
+        counts = copy_counts(copies_gained(pools, candidates.steps, compression), pools.weight, candidates)
+        either = np.logaddexp(*prior.log_odds(log_likelihoods(pools, candidates, compression, alleles), counts))
+        rows.append(either + step_term(candidates, counts) + log_prior)
+    return np.array(rows)
+
+
 def _posterior(
     pools: Pools, candidates: Candidates, compressions: dict[float, float], given: float | None, diploid: bool
 ) -> Posterior:
     """`given` is a ploidy. Without one, `diploid` says that the neutral level has two copies."""
-    prior: Prior = load_prior()
-    alleles = None
-    if pools.alleles is not None:
-        alleles = allele_likelihoods(pools.alleles, candidates, prior.minor_odds(candidates))
-    rows = []
-    for compression, log_prior in compressions.items():
-        counts = copy_counts(copies_gained(pools, candidates.steps, compression), pools.weight, candidates)
-        likelihood = log_sum(prior.noise[:, None] + log_likelihoods(pools, candidates, compression, alleles))
-        rows.append(likelihood + log_sum(prior.karyotype_terms(counts)) + step_term(candidates, counts) + log_prior)
-    log_odds = np.array(rows)
     ploidy = np.array([ploidies(pools, candidates, compression) for compression in compressions])
-    if given is not None:
-        log_odds -= 0.5 * ((ploidy - given) / PLOIDY_SD) ** 2
-    elif diploid:
-        log_odds[:, candidates.copies != 2] = -np.inf
+    stated = np.zeros_like(ploidy) if given is None else -0.5 * ((ploidy - given) / PLOIDY_SD) ** 2
+    if given is None and diploid:
+        stated[:, candidates.copies != 2] = -np.inf
+    log_odds = _log_odds(pools, candidates, compressions, use_alleles=False)
+    if pools.alleles is not None:
+        by_depth = (log_odds + stated).max(0)
+        hopeful = by_depth >= by_depth.max() - HOPELESS
+        log_odds[:] = -np.inf
+        log_odds[:, hopeful] = _log_odds(pools, candidates.where(hopeful), compressions, use_alleles=True)
+    if candidates is grid():
+        single, double = _doubles()
+        twin = np.where(ploidy[:, single] < NEAR_HAPLOID, log_odds[:, single] + np.log(DOUBLED_ODDS), -np.inf)
+        log_odds[:, double] = np.maximum(log_odds[:, double], twin)
+    log_odds += stated
     return Posterior(candidates, np.array(list(compressions)), ploidy, log_odds - log_odds.max())
 
 
@@ -149,26 +175,36 @@ def _peaks(posterior: Posterior, pools: Pools, neutral: float) -> list[Solution]
 @cache
 def _blur(sd: tuple[float, float]) -> FloatMatrix:
     """Return the probability of each true purity (columns) for each fitted one (rows), in hundredths."""
-    purity = np.linspace(0, 1, 101)[:, None]
-    odds = np.exp(-0.5 * ((purity.T - purity) / (sd[0] + sd[1] * purity)) ** 2)
+    purity = _HUNDREDTHS[:, None]
+    odds = np.exp(-0.5 * ((_HUNDREDTHS - purity) / (sd[0] + sd[1] * purity)) ** 2)
     return odds / odds.sum(1, keepdims=True)
+
+
+def _shortest_interval(probability: Floats) -> tuple[float, float]:
+    """Return the narrowest range of hundredths that has 95% of the probability."""
+    below = np.append(0, np.cumsum(probability))
+    end = np.searchsorted(below, below[below <= 0.05] + 0.95 - 1e-9)
+    start = int(np.argmin(end - np.arange(len(end))))
+    return start / 100, int(end[start] - 1) / 100
 
 
 def _estimate(posterior: Posterior, pools: Pools, fit: Fit) -> Fit:
     best, *others = _peaks(posterior, pools, fit.neutral)
-    probability, purity = posterior.probability, np.minimum(posterior.candidates.purity, 1)
-    agrees = np.abs(purity - best.mixture.purity) <= PURITY_TOLERANCE
-    sure = probability[agrees & (np.abs(posterior.ploidy - best.mixture.ploidy) <= PLOIDY_TOLERANCE)].sum() >= SURE
-    listed = max(sum(other.probability >= MIN_LISTED for other in others), not sure)
-    hundredths = np.bincount(np.rint(100 * purity).astype(np.int64), probability.sum(0), 101)
+    probability, fitted = posterior.probability, np.rint(100 * np.minimum(posterior.candidates.purity, 1))
     blur = _blur(DEPTH_SD if pools.alleles is None else ALLELE_SD)
-    low, high = np.searchsorted(np.cumsum(hundredths @ blur), [0.025, 0.975]) / 100
+    purities = np.bincount(fitted.astype(np.int64), probability.sum(0), len(blur)) @ blur
+    sure = (
+        purities[np.abs(_HUNDREDTHS - best.mixture.purity) <= PURITY_TOLERANCE].sum() >= PURITY_SURE
+        and probability[np.abs(posterior.ploidy - best.mixture.ploidy) <= PLOIDY_TOLERANCE].sum() >= SURE
+    )
+    listed = max(sum(other.probability >= MIN_LISTED for other in others), not sure)
+    low, high = _shortest_interval(purities)
     return replace(
         fit,
         status="estimated" if sure else "ambiguous",
         solutions=(best, *others[:listed]),
-        purity_low=min(float(low), best.mixture.purity),
-        purity_high=max(float(high), best.mixture.purity),
+        purity_low=min(low, best.mixture.purity),
+        purity_high=max(high, best.mixture.purity),
     )
 
 
@@ -202,9 +238,8 @@ def fit_purity(
     if not len(autosomes.log2):
         if purity is None:
             return Fit("not_estimable", (Solution(unknown),))
-        copies = round(ploidy or 2)
-        baseline = -unknown.compression * float(np.log2(dose(purity, copies) / 2))
-        return Fit("given", (Solution(replace(unknown, purity=purity, baseline=baseline), copies),))
+        given, usual = replace(unknown, purity=purity), round(ploidy or 2)
+        return Fit("given", (Solution(replace(given, baseline=-float(given.log2(usual))), usual),))
     if autosomes.alleles is not None and not autosomes.alleles.sites.any():
         autosomes = replace(autosomes, alleles=None)
     unlisted = 0.0 if whole else unlisted_bases(autosomes, autosomes.genome.sizes)
