@@ -88,7 +88,7 @@ def _may_hold_tumour(row: Mapping[str, Any]) -> bool:
 
 def _normals(panel: Panel | None, build: str | None) -> Iterator[Cells]:
     for log2 in () if panel is None else panel.held_out:
-        grid, weight = panel.grid, np.ones(len(log2))
+        grid, weight = panel.grid, panel.weight
         if cells := Cells.of(Genome.of(build, grid.names), grid.names, grid.codes, grid.start, log2, weight):
             yield cells
 
@@ -210,7 +210,7 @@ def tumour_fraction(
     estimates = {name: Estimate.of_fit(row) if _may_hold_tumour(row) else Estimate() for name, row in rows.items()}
     changes, segments = [pd.DataFrame(columns=list(CHANGES))], [pd.DataFrame(columns=list(SEGMENTS))]
     if probes is not None and any(map(needs_probes, rows.values())):
-        panel = panel if panel is None or isinstance(panel, Panel) else read_panel(panel, Genome.of(options.genome))
+        panel = panel if panel is None or isinstance(panel, Panel) else read_panel(panel, options.genome)
         noise = learn_noise(_normals(panel, options.genome))
         work = partial(_patient, rows=rows, noise=noise, rate=options.false_positive_rate)
         patients = _by_patient(read_probes(probes), load(calls, CALLS), rows, options.genome)

@@ -53,7 +53,7 @@ class Pipeline:
             candidates = mdl_segments(profile, self.options, self.sheet)
         else:
             candidates = lasso_sample(profile, self.options)
-        supported = bootstrap_sample(profile, candidates, self.options)
+        supported = bootstrap_sample(profile, candidates, self.options, self.sheet)
         called = call_sample(profile.sample, supported.segments, profile, self.options, sheet=self.sheet)
         return SampleResult(supported.segments, supported.breakpoints, called, self._annotate(called, profile))
 
