@@ -20,7 +20,8 @@ from cnseg.io.bam import Records, bam_records, damaged
 from cnseg.io.fasta import check_fasta
 from cnseg.io.names import Roll, checked_name, fallback_names
 from cnseg.io.text import READS_MAGIC, first_bytes, open_text
-from cnseg.specs.count_reads import ReadOptions
+from cnseg.specs.count_reads import ReadFilters
+from cnseg.specs.shared import NameOption
 
 #: The end-of-file container of CRAM 2.1 and 3 holds "EOF" as its position, within this many bytes of the end.
 _CRAM_TAIL = 38
@@ -141,13 +142,13 @@ def _indexable(fasta: Path, folder: Path) -> Path:
     return plain
 
 
-def named_alignments(paths: Sequence[Path], options: ReadOptions) -> list[tuple[Alignments, str]]:
+def named_alignments(paths: Sequence[Path], options: NameOption) -> list[tuple[Alignments, str]]:
     """Return each file with its sample, before any is counted."""
     roll, files = Roll(), zip(map(Alignments.open, paths), fallback_names(paths, options.sample), strict=True)
     return [(file, roll.add(file.sample(name, options.rename), file.path)) for file, name in files]
 
 
-def passing_flags(options: ReadOptions) -> Bools:
+def passing_flags(options: ReadFilters) -> Bools:
     """Tell for each value of a read's flag whether it passes the filters."""
     unwanted = pysam.FUNMAP | pysam.FQCFAIL
     unwanted |= 0 if options.keep_duplicates else pysam.FDUP

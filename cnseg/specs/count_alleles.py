@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cnseg.specs.base import Stage, option, reads, writes
-from cnseg.specs.count_reads import ReadOptions, ReadSources
-from cnseg.specs.shared import GenomeOption
+from cnseg.specs.count_reads import ReadFilters, ReadSources
+from cnseg.specs.shared import GenomeOption, NameOption, ThreadsOption
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,7 @@ class CountAllelesFiles(SiteSources):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CountAllelesOptions(ReadOptions, GenomeOption):
+class CountAllelesOptions(ThreadsOption, GenomeOption, NameOption, ReadFilters):
     min_base_quality: int = option(
         20, "Least base quality", "A base below it may be misread, and counts for neither allele.", low=1, high=93
     )

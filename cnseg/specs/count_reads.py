@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Stage, option, reads, writes
+from cnseg.specs.base import Options, Stage, option, reads, writes
 from cnseg.specs.shared import NameOption, ThreadsOption
 
 
@@ -38,7 +38,7 @@ class CountFiles(CountSources):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions(ThreadsOption, NameOption):
+class ReadFilters(Options):
     min_mapq: int = option(
         20, "Least mapping quality", "Reads below it may come from elsewhere, and are not counted.", low=0, high=255
     )
@@ -50,7 +50,7 @@ class ReadOptions(ThreadsOption, NameOption):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CountOptions(ReadOptions):
+class CountOptions(ThreadsOption, NameOption, ReadFilters):
     bin_size: int = option(
         100_000,
         "Bin size",
