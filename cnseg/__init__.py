@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "errors": "CnsegError InputError UsageError",
     "coverage.count_reads": "count_reads",
+    "alleles.count_alleles": "count_alleles",
     "coverage.normalize": "normalize",
     "segment.segment_mdl": "segment_mdl",
     "segment.segment_lasso": "segment_lasso",
@@ -33,6 +34,7 @@ _MODULES = {
     "io.writing": "write_table",
     "specs.reading": "ReadingOptions",
     "specs.count_reads": "CountOptions",
+    "specs.count_alleles": "CountAllelesOptions",
     "specs.normalize": "NormalizeOptions",
     "specs.segment": "MdlOptions LassoOptions BootstrapOptions",
     "specs.call": "CallOptions",

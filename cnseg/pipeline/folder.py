@@ -11,7 +11,6 @@ from tempfile import TemporaryFile
 import pandas as pd
 
 from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions
-from cnseg.commands.annotate_genes import GeneSink, load_index
 from cnseg.commands.recurrent_regions import write_recurrence
 from cnseg.copynumber.call_gains_losses import Calls, gather, judge
 from cnseg.copynumber.tumour_fraction import needs_probes, tumour_fraction
@@ -21,7 +20,9 @@ from cnseg.core.schemas.patients import CHANGES
 from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.core.workers import both
 from cnseg.errors import InputError, QcError
-from cnseg.genes.annotate_genes import annotate_regions
+from cnseg.genes.loading import load_index
+from cnseg.genes.regions import annotate_regions
+from cnseg.genes.writing import GeneSink
 from cnseg.io.bed import read_bed
 from cnseg.io.provenance import RECORD, provenance
 from cnseg.io.seg import write_segments
@@ -70,16 +71,18 @@ def _write_samples(results: Iterable[SampleResult], pipeline: Pipeline, out: Pat
     segments, called, index = [], [], pipeline.index
     table, matrix = (out / name if index and index.has_genes else None for name in ("genes.tsv", "gene_matrix.tsv"))
     with ExitStack() as stack:
-        genes = GeneSink(pipeline.options, table, matrix, out / "panel.tsv" if index and index.has_list else None)
+        genes = GeneSink(
+            pipeline.options, table, matrix, out / "panel.tsv" if index and index.has_list else None, index
+        )
         genes, calls = stack.enter_context(genes), stack.enter_context(TableWriter(out / "calls.bed", CALLS))
         breakpoints = None
         for result in results:
             if result.breakpoints is not None:
                 breakpoints = breakpoints or stack.enter_context(TableWriter(out / "breakpoints.tsv", BREAKPOINTS))
                 breakpoints.write(result.breakpoints)
-            calls.write(result.annotated.bed)
+            calls.write(result.annotated.table)
             genes.write(result.annotated)
-            summary.add(result.annotated.bed, result.called)
+            summary.add(result.annotated, result.called)
             segments.append(result.segments)
             called.append(result.called)
     if not called:
@@ -165,7 +168,7 @@ def run_files(files: RunFiles, options: RunOptions) -> Outcome:
         options = with_build(options, files.inputs)
         inputs, mask = Inputs(staged, options), None if files.mask is None else read_bed(files.mask)
         pipeline, summary, shelf = (
-            Pipeline(options, Sheet(inputs.sheet), load_index(files, options)),
+            Pipeline(options, Sheet(inputs.sheet), load_index(files.genes, files.gene_list, options)),
             Summary(),
             Shelf(scratch),
         )

@@ -58,6 +58,4 @@ class Pipeline:
         return SampleResult(supported.segments, supported.breakpoints, called, self._annotate(called, profile))
 
     def _annotate(self, called: SampleCalls, profile: Profile | None) -> Annotated:
-        if self.index is None:
-            return Annotated(called.calls, None, None)
-        return annotate_sample(self.index, called.calls, profile, called.row)
+        return annotate_sample(self.index, called.call_columns, profile, called.row)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.copynumber.call_gains_losses import SampleCalls
+from cnseg.genes.annotate_genes import Annotated
 from cnseg.report.events import Event, annotated_events, span_text, telling_gene
 from cnseg.report.words import known
 
@@ -78,10 +79,10 @@ class Summary:
     def __init__(self) -> None:
         self._events: dict[str, list[str]] = {}
 
-    def add(self, calls: pd.DataFrame, called: SampleCalls) -> None:
+    def add(self, annotated: Annotated, called: SampleCalls) -> None:
         """Take one sample's results, and its calls with their genes."""
         if len(self._events) < MOST_SAMPLES:
-            self._events[called.row["sample"]] = _events(calls, called.arms)
+            self._events[called.row["sample"]] = _events(annotated.bed, called.arms)
 
     def text(self, samples: pd.DataFrame, regions: pd.DataFrame | None) -> str:
         """Return the summary of a sample table, ending with the strongest recurrent regions if they were sought."""

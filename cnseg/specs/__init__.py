@@ -3,6 +3,7 @@
 from cnseg.specs.annotate import ANNOTATE_GENES
 from cnseg.specs.base import Stage
 from cnseg.specs.call import CALL_GAINS_LOSSES
+from cnseg.specs.count_alleles import COUNT_ALLELES
 from cnseg.specs.count_reads import COUNT_READS
 from cnseg.specs.export import EXPORT
 from cnseg.specs.normalize import NORMALIZE
@@ -16,6 +17,7 @@ from cnseg.specs.tumour_fraction import TUMOUR_FRACTION
 #: The stages that have a script in tools/, a Galaxy tool and an image tag, in the order of the chain.
 STAGES: tuple[Stage, ...] = (
     COUNT_READS,
+    COUNT_ALLELES,
     NORMALIZE,
     SEGMENT_MDL,
     SEGMENT_LASSO,

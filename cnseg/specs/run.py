@@ -6,6 +6,7 @@ from pathlib import Path
 from cnseg.specs.annotate import AnnotateOptions, GeneSources
 from cnseg.specs.base import Stage, option, reads, writes
 from cnseg.specs.call import CallOptions
+from cnseg.specs.count_alleles import CountAllelesOptions, SiteSources
 from cnseg.specs.count_reads import CountOptions, CountSources
 from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
 from cnseg.specs.recurrent import RecurrentOptions, RecurrentSources
@@ -15,7 +16,7 @@ from cnseg.specs.tumour_fraction import FractionOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunFiles(GeneSources, RecurrentSources, NormalizeSources, CountSources):
+class RunFiles(GeneSources, RecurrentSources, NormalizeSources, SiteSources, CountSources):
     inputs: tuple[Path, ...] = reads(
         "Reads, counts, log2 ratios, probe tables or segments",
         "The format is told from the content. Leave them out if the sample sheet names the files.",
@@ -36,6 +37,7 @@ class RunOptions(
     MdlOptions,
     LassoOptions,
     NormalizeOptions,
+    CountAllelesOptions,
     CountOptions,
 ):
     method: str = option("mdl", "Segmenter", "The two agree on most breakpoints.", choices=("mdl", "lasso"))
