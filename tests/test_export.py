@@ -14,7 +14,8 @@ from cnseg.errors import InputError
 from cnseg.export import vcf
 from cnseg.export.build import FORMATS, build_export
 from cnseg.export.names import cbioportal_samples, gistic_samples, vcf_contigs
-from cnseg.io.results import write_breakpoints, write_calls
+from cnseg.io.results import write_calls
+from cnseg.io.tables import write_table
 from cnseg.specs.export import ExportOptions
 
 ODD = '=HYPERLINK("x"),<b>'
@@ -59,7 +60,7 @@ def cells(name, calls=CALLED, options=None, **tables):
 def written(cnseg, tmp_path):
     def write(calls, *arguments):
         write_calls(calls, tmp_path / "calls.bed")
-        write_breakpoints(POINTS, tmp_path / "points.tsv")
+        write_table(POINTS, tmp_path / "points.tsv", BREAKPOINTS)
         cnseg("export", tmp_path / "calls.bed", "--output", tmp_path / "out.vcf", *arguments)
         return tmp_path / "out.vcf"
 
@@ -101,7 +102,78 @@ def test_an_unknown_interval_is_not_passed_off_as_exact():
 
 def test_cnv_alleles_claim_only_the_total():
     record = cells("vcf", CALLED.iloc[2:3], ExportOptions(vcf_alleles="cnv"))[-1]
-    assert (record[4], record[9]) == ("<CNV>", ".:9:amplification:2:10")
+    assert (record[4], record[9]) == ("<CNV>", ".:9:amplification:2:10:.:.:.:PASS")
+
+
+@pytest.mark.parametrize(
+    ("chrom", "call", "total", "minor", "allele", "genotype"),
+    [
+        ("2", "loss", 1, np.nan, "<DEL>", "0/1"),
+        ("2", "deep_loss", 0, np.nan, "<DEL>", "1/1"),
+        ("2", "loss", np.nan, np.nan, "<DEL>", "./."),
+        ("2", "loss", 3, np.nan, "<CNV>", "."),
+        ("2", "loss", 3, 1, "<CNV>", "."),
+        ("2", "loss", 3, 0, "<DEL>", "./1"),
+        ("2", "neutral", 2, 0, "<CNV>", "."),
+        ("2", "gain", 3, 1, "<DUP>", "0/1"),
+        ("2", "gain", 3, np.nan, "<DUP>", "./."),
+        ("2", "gain", 4, 2, "<DUP>", "1/1"),
+        ("2", "amplification", 9, 1, "<DUP>", "./0"),
+        ("X", "gain", 2, np.nan, "<DUP>", "1"),
+        ("X", "loss", 1, 0, "<CNV>", "."),
+    ],
+)
+def test_alleles_and_genotypes_claim_only_what_the_specification_makes_of_them(
+    chrom, call, total, minor, allele, genotype
+):
+    calls = calls_of(("S", chrom, 10**7, 10**8, call, total, 0.1)).assign(
+        major=total - minor, minor=minor, loh=minor == 0
+    )
+    facts = pd.DataFrame({"sample": ["S"], "purity": 0.5, "ploidy": 4, "purity_status": "given", "sex": "XY"})
+    record = cells("vcf", calls, sample_table=facts)[-1]
+    assert (record[4], record[9].split(":")[0]) == (allele, genotype)
+
+
+def test_a_filtered_call_is_marked_in_the_vcf_and_left_out_elsewhere(written):
+    filters = ["in_normals;faint", "PASS", "weak_evidence", *["PASS"] * 4]
+    calls = CALLED.assign(filter=filters, minor=1, q_value=0.25, copy_number_low=1, copy_number_high=12)
+    with pysam.VariantFile(written(calls)) as file:
+        shared, alone, _ = file
+    assert (list(shared.filter), list(alone.filter)) == (["PASS"], ["faint", "in_normals"])
+    assert [shared.samples["B"][key] for key in ("FT", "MCN", "QVAL", "CNRANGE")] == ["weak_evidence", 1, 0.25, (1, 12)]
+    assert [line[2] for line in cells("cbio_seg", calls) if line[0] == "B"] == ["1", "3101"]
+    assert cells("gistic_lesions", calls, regions=FOUND.assign(samples="002"))[1][-1] == "0"
+
+
+def test_allele_specific_segments_and_their_classes():
+    states = [
+        (10**5 + 1, 0, 0),
+        (10**5 + 2, 0, 0),
+        (10**8, 0, 0),
+        (10**6, 2, 0),
+        (10**8, 8, 1),
+        (10**7, 2, 2),
+        (9, 1, 1),
+    ]
+    rows = [("T", f"chr{at + 1}", 0, end, "neutral", major + minor, 0) for at, (end, major, minor) in enumerate(states)]
+    calls = calls_of(*rows, ("T", "chrX", 0, 99, "gain", 3, 0), ("depth", "chr1", 0, 99, "loss", 1, 0))
+    calls["minor"] = [*(minor for *_, minor in states), np.nan, 0]
+    calls = calls.assign(major=calls["copy_number"] - calls["minor"], filter=[*["PASS"] * 6, "faint", "PASS", "PASS"])
+    header, *segments = cells("ascat_segments", calls)
+    assert (header[-2:], len(segments), segments[3]) == (["nMajor", "nMinor"], 6, ["T", "4", "1", "1000000", "2", "0"])
+    header, *matrix = cells("cn48", calls)
+    assert (header, len(matrix)) == (["MutationType", "T"], 48)
+    assert [label for label, count in matrix if count == "1"] == [
+        *("0:homdel:0-100kb", "0:homdel:100kb-1Mb", "0:homdel:>1Mb"),
+        *("2:LOH:100kb-1Mb", "3-4:het:1Mb-10Mb", "9+:het:>40Mb"),
+    ]
+
+
+def test_a_second_export_leaves_no_stale_file(cnseg, tmp_path):
+    for calls, expected in ((CALLED.assign(major=2, minor=0), True), (CALLED, False)):
+        write_calls(calls, tmp_path / "calls.bed")
+        cnseg("export", tmp_path / "calls.bed", "--outdir", tmp_path / "out")
+        assert (tmp_path / "out" / FORMATS["cn48"].file).exists() == expected
 
 
 def test_odd_contigs_stay_apart_in_the_header(written):
@@ -112,9 +184,11 @@ def test_odd_contigs_stay_apart_in_the_header(written):
 
 def test_failed_samples_are_flagged_in_the_vcf_and_left_out_elsewhere():
     facts = pd.DataFrame({"sample": ["B", "002", "empty"], "qc": ["fail", "pass", "pass"], "purity": [np.nan, 0.5, 1]})
+    facts = facts.assign(ploidy=np.nan, purity_status="given", qc_reason=["too noisy", None, None])
     lines = cells("vcf", sample_table=facts)
     assert [line[6] for line in lines[-3:]] == ["PASS", "FailedQC", "PASS"]
     assert ["##SAMPLE=<ID=002,Purity=0.5,QC=pass>"] in lines
+    assert ["##SAMPLE=<ID=B,QC=fail,QCReason=too%20noisy>"] in lines and lines[-3][-2].endswith(":FailedQC")
     assert cells("cbio_cases", sample_table=facts)[-1] == ["case_list_ids: 002", "_HYPERLINK__x____b_", "empty"]
 
 
@@ -197,7 +271,12 @@ def test_the_order_of_the_rows_changes_nothing(name):
     track = pd.DataFrame(
         [("gain", chrom, 5, 9, 1.0, 0.5, 1.0, 0.5) for chrom in ("chr10", "chr2")], columns=list(SCORES.required)
     )
-    tables = {"calls": CALLED, "breakpoints": POINTS, "regions": FOUND, "scores": track}
+    tables = {
+        "calls": CALLED.assign(major=CALLED["copy_number"], minor=0),
+        "breakpoints": POINTS,
+        "regions": FOUND,
+        "scores": track,
+    }
     assert cells(name, **tables) == cells(name, **{key: table.iloc[::-1] for key, table in tables.items()})
 
 
@@ -230,7 +309,9 @@ def test_a_cohort_goes_from_segments_to_every_file(cnseg, test_data, tmp_path, m
         name: pd.read_csv(tmp_path / "out" / FORMATS[name].file, sep="\t", index_col=0)
         for name in ("cbio_matrix", "gistic_lesions", "gistic_amp_genes")
     }
-    assert all((tmp_path / "out" / kind.file).stat().st_size for kind in FORMATS.values())
+    assert all(
+        (tmp_path / "out" / kind.file).stat().st_size for kind in FORMATS.values() if "minor" not in str(kind.needs)
+    )
     lesion, genes = tables["gistic_lesions"].loc["Amplification Peak 1"], tables["gistic_amp_genes"]["7p11.2"]
     assert genes["wide peak boundaries"] == lesion["Wide Peak Limits"] and "EGFR" in genes.tolist()
     amplified = tables["cbio_matrix"].loc["EGFR"] == 2

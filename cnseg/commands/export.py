@@ -4,8 +4,6 @@ import logging
 
 from cnseg.errors import UsageError
 from cnseg.export.build import FORMATS, build_export
-from cnseg.io.gene_matrix import read_gene_matrix
-from cnseg.io.results import read_breakpoints, read_calls, read_regions, read_samples, read_scores
 from cnseg.specs.export import ExportFiles, ExportOptions
 
 
@@ -14,15 +12,10 @@ def main(files: ExportFiles, options: ExportOptions) -> None:
     wanted = [(name, path) for name, path in paths.items() if path]
     if not wanted and not files.outdir:
         raise UsageError("nothing to write. Give --output for a VCF, --outdir for every format, or see --help.")
-    exports = build_export(
-        read_calls(files.inputs),
-        options,
-        breakpoints=read_breakpoints(files.breakpoints) if files.breakpoints else None,
-        sample_table=read_samples(files.sample_table) if files.sample_table else None,
-        gene_matrix=read_gene_matrix(files.gene_matrix) if files.gene_matrix else None,
-        regions=read_regions([files.regions]) if files.regions else None,
-        scores=read_scores([files.scores]) if files.scores else None,
-    )
+    tables = {
+        name: getattr(files, name) for name in ("breakpoints", "sample_table", "gene_matrix", "regions", "scores")
+    }
+    exports = build_export(files.inputs, options, **tables)
     if files.outdir:
         wanted += [(name, files.outdir / FORMATS[name].file) for name in exports.useful()]
         if needs := dict.fromkeys(filter(None, map(exports.lacks, FORMATS))):

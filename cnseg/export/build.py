@@ -1,19 +1,21 @@
-"""export: results as VCF, cBioPortal and GISTIC-style files."""
+"""export: results as VCF, and as the files of cBioPortal, GISTIC, ASCAT and SigProfiler."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-import pandas as pd
-
 from cnseg.core.genome import check_coordinates
-from cnseg.core.schemas.calls import CALLS
+from cnseg.core.schemas.calls import CALLS, PASS, SAMPLES
+from cnseg.core.schemas.cohort import REGIONS, SCORES
 from cnseg.errors import UsageError
-from cnseg.export import cbioportal, gistic
+from cnseg.export import alleles, cbioportal, gistic
 from cnseg.export.names import cbioportal_samples, cell, gistic_samples
 from cnseg.export.results import Results, row
 from cnseg.export.vcf import vcf
-from cnseg.segment.profiles import require_columns
+from cnseg.io.gene_tables import read_gene_matrix
+from cnseg.io.results import read_breakpoints
+from cnseg.io.sources import Item, Source, with_build
+from cnseg.io.tables import load
 from cnseg.specs.export import ExportOptions
 
 
@@ -34,7 +36,7 @@ class Format:
 
 
 _BUILD, _MATRIX, _REGIONS, _SCORES = "--genome hg19 or hg38", "--gene-matrix", "--regions", "--scores"
-_GENES = "regions that annotate-genes has named"
+_GENES, _ALLELES = "regions that annotate-genes has named", "calls with major and minor copies"
 FORMATS = {
     "vcf": Format("calls.vcf", vcf),
     "cbio_seg": Format(f"cbioportal/{cbioportal.SEG_FILE}", cbioportal.seg),
@@ -46,6 +48,8 @@ FORMATS = {
     "gistic_amp_genes": Format("gistic/amp_genes.conf_95.txt", partial(gistic.genes, kind="gain"), _GENES),
     "gistic_del_genes": Format("gistic/del_genes.conf_95.txt", partial(gistic.genes, kind="loss"), _GENES),
     "gistic_scores": Format("gistic/scores.gistic", gistic.scores, _SCORES),
+    "ascat_segments": Format("ascat.segments.txt", alleles.ascat_segments, _ALLELES),
+    "cn48": Format("CNV48.matrix.tsv", alleles.cn48, _ALLELES),
     "sample_names": Format("sample_names.tsv", _sample_names),
 }
 
@@ -66,6 +70,7 @@ class Export:
             _REGIONS: results.regions is not None,
             _GENES: results.regions is not None and ("genes" in results.regions or results.regions.empty),
             _SCORES: results.scores is not None,
+            _ALLELES: bool(results.with_alleles),
         }
         return None if given[needs] else needs
 
@@ -88,20 +93,22 @@ class Export:
 
 
 def build_export(
-    calls: pd.DataFrame,
+    calls: Source,
     options: ExportOptions | None = None,
     *,
-    breakpoints: pd.DataFrame | None = None,
-    sample_table: pd.DataFrame | None = None,
-    gene_matrix: pd.DataFrame | None = None,
-    regions: pd.DataFrame | None = None,
-    scores: pd.DataFrame | None = None,
+    breakpoints: Source | None = None,
+    sample_table: Source | None = None,
+    gene_matrix: Item | None = None,
+    regions: Source | None = None,
+    scores: Source | None = None,
 ) -> Export:
-    """Prepare calls (CALLS) and other results for export; `export(calls).lines("vcf")` is then a file's text.
+    """Prepare calls and other results for export; `build_export(calls).lines("vcf")` is then a file's text.
 
-    `gene_matrix` is indexed by gene, with a column of -2 to 2 or NaN for each sample.
+    `gene_matrix` is annotate-genes' own, or is indexed by gene with a column of -2 to 2 or NaN for each sample.
     """
-    options = options or ExportOptions()
-    require_columns(calls, CALLS.required, "calls")
-    calls = check_coordinates(calls, options.genome, "the calls")
-    return Export(Results(calls, options, breakpoints, sample_table, gene_matrix, regions, scores))
+    options = with_build(options or ExportOptions(), calls, sample_table, regions)
+    table = check_coordinates(load(calls, CALLS), options.genome, "the calls").reindex(columns=list(CALLS))
+    table["filter"] = table["filter"].astype("str").fillna(PASS)
+    matrix = None if gene_matrix is None else read_gene_matrix(gene_matrix)
+    others = load(sample_table, SAMPLES), matrix, load(regions, REGIONS), load(scores, SCORES)
+    return Export(Results(table, options, read_breakpoints(breakpoints, table), *others))

@@ -32,7 +32,7 @@ def _meta(results: Results, **entries: str) -> Iterator[str]:
 def seg(results: Results) -> Iterator[str]:
     """The importer drops a row whose start equals its end, so a segment of one base starts a base earlier."""
     names = _identifiers(results)
-    calls = results.calls[results.calls["sample"].isin(names) & results.calls["log2"].notna()]
+    calls = results.passing[results.passing["sample"].isin(names) & results.passing["log2"].notna()]
     keys = calls["chrom"].astype("str").map({name: human_key(name) for name in calls["chrom"].unique()})
     if others := sorted(set(keys.unique()) - set(_CHROMOSOMES)):
         log.warning(

@@ -48,14 +48,14 @@ class _Cells:
 
     def __init__(self, results: Results) -> None:
         self._names = pd.Index(results.tumours)
-        calls = results.calls[results.calls["sample"].isin(self._names)]
+        calls = results.passing[results.passing["sample"].isin(self._names)]
         table = pd.DataFrame(
             {
                 "sample": self._names.get_indexer(pd.Index(calls["sample"])),
                 "start": calls["start"],
                 "end": calls["end"],
                 "step": calls["call"].astype("str").map(STEPS).fillna(0).astype(np.int64),
-                "copies": (2 * np.exp2(calls.get("change", calls["log2"]).astype(np.float64)) - 2).fillna(0),
+                "copies": (2 * np.exp2(calls["change"].fillna(calls["log2"]).astype(np.float64)) - 2).fillna(0),
             }
         )
         self._by_key, self._none = dict(iter(table.groupby(results.keys(calls)))), table.iloc[:0]

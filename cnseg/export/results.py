@@ -9,10 +9,11 @@ import pandas as pd
 
 from cnseg.core.arrays import Ints
 from cnseg.core.genome import Genome, chromosome_order
+from cnseg.core.schemas.calls import CALL_NAMES, PASS
 from cnseg.specs.export import ExportOptions
 
 #: The sign and the strength of each call that is an event.
-STEPS = {"deep_loss": -2, "loss": -1, "gain": 1, "amplification": 2}
+STEPS = {name: step for step, name in enumerate(CALL_NAMES, -2) if step}
 
 
 def row(cells: Iterable[object]) -> str:
@@ -42,7 +43,7 @@ class Results:
     @cached_property
     def facts(self) -> pd.DataFrame:
         """The sample table's row for each sample, in order of name."""
-        columns = ["purity", "ploidy", "sex", "qc", "role"]
+        columns = ["purity", "ploidy", "sex", "qc", "qc_reason", "role", "specimen"]
         known = pd.DataFrame(columns=["sample"]) if self.sample_table is None else self.sample_table
         names = sorted({*map(str, self.calls["sample"].unique()), *known["sample"]})
         return known.set_index("sample").reindex(index=names, columns=columns)
@@ -51,6 +52,18 @@ class Results:
     def tumours(self) -> list[str]:
         """The samples of the cohort: not normals, nor those that failed QC."""
         return self.facts.index[(self.facts["role"] != "normal") & (self.facts["qc"] != "fail")].tolist()
+
+    @cached_property
+    def passing(self) -> pd.DataFrame:
+        """The calls that no filter holds back."""
+        return self.calls[self.calls["filter"] == PASS]
+
+    @cached_property
+    def with_alleles(self) -> list[str]:
+        """The tumours whose alleles were measured. Depth alone can give only those of one copy or none."""
+        calls = self.passing
+        measured = set(calls["sample"][calls["major"] + calls["minor"] >= 2].unique())
+        return [name for name in self.tumours if name in measured]
 
     def key(self, chrom: str) -> str:
         return Genome.of(self.options.genome).key(chrom)

@@ -31,6 +31,8 @@ class ExportFiles:
     gistic_amp_genes: Path | None = writes("GISTIC amp_genes", default=None)
     gistic_del_genes: Path | None = writes("GISTIC del_genes", default=None)
     gistic_scores: Path | None = writes("GISTIC scores", default=None)
+    ascat_segments: Path | None = writes("ASCAT-style segments", "Major and minor copies.", default=None)
+    cn48: Path | None = writes("SigProfiler's CN48 matrix", "For copy-number signatures.", default=None)
     sample_names: Path | None = writes("Sample names", "Each sample's name in each format.", default=None)
     outdir: Path | None = writes(
         "Folder for every export", "All that the inputs allow, under the names that other tools expect.", default=None
@@ -54,4 +56,4 @@ class ExportOptions(GenomeOption):
             raise UsageError(f"--study may hold only letters, digits, _ and -, not {self.study!r}.")
 
 
-EXPORT = Stage("export", "write VCF, cBioPortal and GISTIC-style files", ExportFiles, ExportOptions)
+EXPORT = Stage("export", "write VCF, and files for cBioPortal, maftools and SigProfiler", ExportFiles, ExportOptions)
