@@ -190,7 +190,14 @@ def panel(cnseg, folder, purity, sd=0.2):
     with ProbeWriter(folder / "probes") as writer:
         writer.write(probes("1", np.arange(5000) * 100, np.random.default_rng(1).normal(0, sd, 5000).round(4)))
     write_calls(calls(("1", 0, 500_000, "neutral", 5000)), folder / "in")
-    row = {"sample": "S", "purity": purity, "ploidy": 2, "purity_status": "given", "compression": 1, "baseline_copies": 2}
+    row = {
+        "sample": "S",
+        "purity": purity,
+        "ploidy": 2,
+        "purity_status": "given",
+        "compression": 1,
+        "baseline_copies": 2,
+    }
     write_table(pd.DataFrame([row]), folder / "samples")
     (folder / "own").write_text("1\t0\t10000\tWIDE\n1\t20000\t20400\tSMALL\n1\t30000\t30050\tTINY\n2\t0\t9\tAWAY\n")
     (folder / "list").write_text("wide\nSMALL\nTINY\nAWAY\nTYPO\n")
@@ -222,4 +229,6 @@ def test_without_purity_the_panel_table_says_what_share_would_show(cnseg, tmp_pa
     table = panel(cnseg, tmp_path, np.nan)
     assert table.detectable_gain.isna().all()
     share = 100 * (1 - 2 ** -table.detectable_log2["SMALL"])
-    assert int(table.finding["SMALL"].split("deep loss would show in ")[1].split("%")[0]) == pytest.approx(share, abs=1.5)
+    assert int(table.finding["SMALL"].split("deep loss would show in ")[1].split("%")[0]) == pytest.approx(
+        share, abs=1.5
+    )
