@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from cnseg.core.schemas.calls import PASS
 from cnseg.export.names import cell, gistic_samples
 from cnseg.export.results import Results, ranks, row
 
@@ -19,8 +20,12 @@ _CLASSES = (
 
 
 def _segments(results: Results) -> pd.DataFrame:
-    """Return the passing segments whose two copy numbers are known, with starts from 1."""
-    calls = results.passing[results.passing["sample"].isin(results.with_alleles)].dropna(subset=["major", "minor"])
+    """Return the passing segments whose two copy numbers are known, with starts from 1.
+
+    Variable loci stay in: their copies are real, and ASCAT's profiles, on which the signatures were defined, have them.
+    """
+    calls = results.calls.dropna(subset=["major", "minor"])
+    calls = calls[calls["sample"].isin(results.with_alleles) & calls["filter"].isin([PASS, "variable_locus"])]
     keys = results.keys(calls)
     calls = calls.assign(chrom=keys, rank=ranks(keys), start=calls["start"] + 1).round({"major": 0, "minor": 0})
     calls = calls.astype({"sample": "str", "major": "int64", "minor": "int64"})
