@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cnseg.simulation.reads import Library, random_genome, write_bam, write_fasta
+from cnseg.simulation.reads import Library, random_genome, random_snps, write_bam, write_fasta
 
 FOLDER = Path(__file__).parent.parent / "test-data" / "reads"
 LENGTHS = {f"chr{number}": 300_000 for number in range(1, 9)}
@@ -24,6 +24,8 @@ GENES = [
 ]
 #: Single reads without their bases keep each file under 1 MB.
 FRAGMENTS = 160_000
+#: So the alleles are in two further files, of reads captured at SNPs. They show LOH that no depth does.
+SNP_SPACING, SNP_FRAGMENTS, NEUTRAL_LOH = 7000, 24_000, ("chr4", 0, 300_000, 2, 0)
 
 
 def main() -> None:
@@ -35,6 +37,12 @@ def main() -> None:
     write_bam(
         genome, Library("normal", FRAGMENTS, gc_bias=0.1, paired=False, bases=False), FOLDER / "normal.bam", seed=3
     )
+    snps = random_snps(genome, SNP_SPACING, seed=4)
+    snps.drop(columns=["first", "second"]).to_csv(FOLDER / "snps.tsv", sep="\t", index=False)
+    baits = [(snp.chrom, max(snp.position - 100, 0), snp.position + 100) for snp in snps.itertuples()]
+    for seed, (name, events) in enumerate({"tumour": [*EVENTS, NEUTRAL_LOH], "normal": []}.items(), 5):
+        captured = Library(name, SNP_FRAGMENTS, events, PURITY, targets=baits, enrichment=1e4, paired=False, snps=snps)
+        write_bam(genome, captured, FOLDER / f"{name}-snps.bam", seed)
     genes = [f"{gene}\t{chrom}\t{start + 1}\t{end}\n" for gene, chrom, start, end in GENES]
     (FOLDER / "genes.tsv").write_text("symbol\tchromosome\tstart\tend\n" + "".join(genes))
     exons = [

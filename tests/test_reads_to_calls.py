@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
 
-from cnseg.io.results import read_calls, read_genes, read_samples
-from cnseg.simulation.reads import Library, random_genome, write_bam, write_fasta
+from cnseg.core.schemas.genes import GENES
+from cnseg.io.results import read_calls, read_samples
+from cnseg.io.tables import load
+from cnseg.simulation.reads import Library, random_genome, random_snps, write_bam, write_fasta
 
 LENGTHS = {f"chr{number}": 500_000 for number in range(1, 9)}
 #: At a purity under 2/3, one more copy of everything fits as well, and the loss of both copies is then in doubt.
@@ -63,7 +65,7 @@ def test_reads_with_gc_bias_give_the_planted_events_genes_and_purity(folder, tmp
     planted = [[chrom, copies, call] for (chrom, _, _, copies), (_, call) in PLANTED.items()]
     assert altered[["chrom", "copy_number", "call"]].to_numpy().tolist() == planted
     assert abs(altered[["start", "end"]].to_numpy() - [event[1:3] for event in PLANTED]).max() <= 10_000
-    genes = read_genes([tmp_path / "genes.tsv"])
+    genes = load(tmp_path / "genes.tsv", GENES)
     assert dict(zip(genes["gene"], genes["call"], strict=True)) == dict(PLANTED.values()) | {"QUIET": "neutral"}
     assert read_samples([tmp_path / "samples.tsv"])["purity"].tolist() == pytest.approx([PURITY], abs=0.03)
 
@@ -85,3 +87,33 @@ def test_run_from_reads_equals_the_chained_stages(folder, tmp_path, cnseg, monke
             for path in (tmp_path / "probes", tmp_path / name / "probes.tsv")
         )
         assert ours == theirs
+
+
+@pytest.fixture(scope="module")
+def pair(tmp_path_factory):
+    """Reads with their bases. The end of chr3 has two copies of one haplotype."""
+    folder, genome = tmp_path_factory.mktemp("alleles"), random_genome(dict.fromkeys(LENGTHS, 100_000), seed=6)
+    snps = random_snps(genome, 400, seed=6)
+    events = [("chr1", 0, 100_000, 3, 1), ("chr2", 0, 60_000, 1, 0), ("chr3", 50_000, 100_000, 2, 0)]
+    write_bam(genome, Library("T", 130_000, events, PURITY, snps=snps), folder / "T.bam", seed=1)
+    write_bam(genome, Library("N", 100_000, snps=snps), folder / "N.bam", seed=2)
+    snps.to_csv(folder / "snps.csv", index=False)
+    (folder / "genes.bed").write_text("chr3\t10000\t30000\tKEPT\nchr3\t70000\t90000\tUPD\n")
+    return folder
+
+
+def test_reads_give_a_copy_neutral_loh_and_its_gene(pair, tmp_path, cnseg, monkeypatch):
+    monkeypatch.chdir(pair)
+    counting, one, chained = ("--sites", "snps.csv"), tmp_path / "one", tmp_path / "chained"
+    shared = ("T.bam", "--normal", "N.bam", "--bin-size", 2000, "--genes", "genes.bed", "--no-report")
+    cnseg("run", *shared, *counting, "--outdir", one)
+    [loh] = read_calls(one / "calls.bed").query("chrom == 'chr3' and minor == 0").itertuples()
+    assert (loh.call, loh.copy_number, loh.loh, loh.end) == ("neutral", 2, True, 100_000)
+    assert abs(loh.start - 50_000) <= 4000
+    genes = load(one / "genes.tsv", GENES).set_index("gene")
+    assert genes[["copy_number", "minor", "loh"]].T.to_dict("list") == {"KEPT": [2, 1, False], "UPD": [2, 0, True]}
+    assert read_samples(one / "samples.tsv")["purity"].tolist() == pytest.approx([PURITY], abs=0.04)
+    for sample in "TN":
+        cnseg("count-alleles", f"{sample}.bam", *counting, "--output", tmp_path / sample)
+    cnseg("run", *shared, "--alleles", tmp_path / "T", "--normal-alleles", tmp_path / "N", "--outdir", chained)
+    assert all((one / name).read_bytes() == (chained / name).read_bytes() for name in ("alleles.tsv", "calls.bed"))

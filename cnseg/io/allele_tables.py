@@ -1,7 +1,6 @@
 """Tables of allele counts or fractions: our own, GATK's, AMBER's, alleleCounter's, and wide ones such as ASCAT's."""
 
 import logging
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ import pandas as pd
 from cnseg.core.arrays import Floats, Ints
 from cnseg.errors import InputError
 from cnseg.io.alleles import BASES, MEASURED
-from cnseg.io.columns import listing
+from cnseg.io.columns import listing, paired_columns
 from cnseg.io.names import Roll, name_in_preamble
 from cnseg.io.table import Column, Kind, Table, shown
 
@@ -34,7 +33,6 @@ _FRACTIONS = {
 }
 _DEPTHS = {"depth": ("tumorDepth",), "normal_depth": ("normalDepth",)}
 ROLES = PLACES | LETTERS | _COUNTS | _FRACTIONS | _DEPTHS | {"sample": ("sample", "sample id", "sample name")}
-_BAF_COLUMN = re.compile(r"(.+)[._ ](?:baf|b[._ ]allele[._ ]freq)|baf[._ ](.+)", re.IGNORECASE)
 #: Columns of a wide table that hold numbers and no sample.
 _LABELS = ("", "unnamed0", "index", "id", "name", "snp", "probe", "probeid")
 #: Illumina puts unmapped probes on chromosome 0, and Affymetrix writes dashes.
@@ -138,7 +136,7 @@ def _long(table: Table) -> Iterator[Sites]:
 def _wide(table: Table) -> Iterator[Sites]:
     """Where some columns are named as fractions, those are the samples. Otherwise each column of numbers is one."""
     places = place_columns(table)
-    samples = [(m[1] or m[2], at) for at, name in enumerate(table.header) if (m := _BAF_COLUMN.fullmatch(name))]
+    samples = [(name, pair["baf"]) for name, pair in paired_columns(table.header).items() if "baf" in pair]
     if not samples:
         others = set(range(table.width)) - {column.at for column in places.values()}
         samples = [(table.header[at], at) for at in sorted(others) if table.keys[at] not in _LABELS]
