@@ -158,7 +158,9 @@ def test_allele_specific_segments_and_their_classes():
     rows = [("T", f"chr{at + 1}", 0, end, "neutral", major + minor, 0) for at, (end, major, minor) in enumerate(states)]
     calls = calls_of(*rows, ("T", "chrX", 0, 99, "gain", 3, 0), ("depth", "chr1", 0, 99, "loss", 1, 0))
     calls["minor"] = [*(minor for *_, minor in states), np.nan, 0]
-    calls = calls.assign(major=calls["copy_number"] - calls["minor"], filter=[*["PASS"] * 5, "variable_locus", "faint", "PASS", "PASS"])
+    calls = calls.assign(
+        major=calls["copy_number"] - calls["minor"], filter=[*["PASS"] * 5, "variable_locus", "faint", "PASS", "PASS"]
+    )
     header, *segments = cells("ascat_segments", calls)
     assert (header[-2:], len(segments), segments[3]) == (["nMajor", "nMinor"], 6, ["T", "4", "1", "1000000", "2", "0"])
     header, *matrix = cells("cn48", calls)
