@@ -27,7 +27,8 @@ The shape is that of {tumours:,} tumours of {types} cancer types, and the spread
 """
 
 # fmt: off
-#: The mean on each arm of a karyotype that is scaled to an SD of 1.
+#: The mean of a karyotype that is scaled to an SD of 1, in hundredths, in each arm's blocks of BLOCK bases.
+BLOCK = {block:_}
 USUAL = {{
 {usual}
 }}
@@ -95,21 +96,21 @@ def main() -> None:
         found = karyotypes(2 ** at_points(read_segments([path]), "log2", points))
         found = found[found.std(1) >= MIN_RATIO_SD]
         shapes.append(found / found.std(1, keepdims=True))
-    usual = (
-        pd.Series(np.mean([shape.mean(0) for shape in shapes], 0)).groupby(heads["arm"].to_numpy(), sort=False).mean()
-    )
-    about = [shape - usual[heads["arm"]].to_numpy() for shape in shapes]
+    usual = np.mean([shape.mean(0) for shape in shapes], 0)
+    about = [shape - usual for shape in shapes]
     fitted = kernel(np.mean([rest.T @ rest / len(rest) for rest in about], 0), heads)
     tables = pd.concat(pd.read_csv(path, sep="\t", dtype={"chromosome": str}) for path in arguments.karyotypes)
     copies = at_points(tables.eval("copies = major + minor").rename(columns={"chromosome": "chrom"}), "copies", points)
     copies = copies[[np.bincount(row).max() <= (1 - MIN_ALTERED) * len(row) for row in copies]]
     spreads = np.quantile(karyotypes(copies).std(1), (np.arange(40) + 0.5) / 40)
+    hundredths = pd.Series(np.rint(100 * usual).astype(int)).groupby(heads["arm"].to_numpy(), sort=False)
     TARGET.write_text(
         TEMPLATE.format(
+            block=BLOCK,
             tumours=sum(map(len, shapes)),
             types=len(shapes),
             karyotypes=len(copies),
-            usual=lines([f'"{arm}": {value:.2f}' for arm, value in usual.items()], 8),
+            usual=lines([f'"{arm}": {values.tolist()}' for arm, values in hundredths], 1),
             kernel=", ".join(f"{value:.2f}" for value in fitted),
             spreads=lines([f"{value:.3f}" for value in spreads], 14),
         )

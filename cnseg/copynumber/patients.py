@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import Floats, Ints, rounded
+from cnseg.core.arrays import Bools, Floats, Ints, rounded
 from cnseg.core.genome import STRIDE, Genome, chromosome_order
-from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.core.schemas.calls import CALL_NAMES, PASS
 from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.segment.profile import Profile
 
@@ -44,20 +44,21 @@ class Called:
     def direction(self) -> Ints:
         """1 for each call that is a gain and passes, -1 for such a loss; then a 0 for row -1."""
         direction = self.calls["call"].map(_DIRECTIONS).fillna(0).to_numpy(np.int64)
-        return np.append(direction * self._passes, 0)
+        return np.append(direction * self._filtered_as(PASS), 0)
 
-    @property
-    def _passes(self) -> np.ndarray:
-        return (self.calls["filter"] == "PASS").to_numpy() if "filter" in self.calls else np.ones(len(self.calls), bool)
+    def _filtered_as(self, *reasons: str) -> Bools:
+        return self.calls.get("filter", pd.Series(PASS, self.calls.index)).isin(reasons).to_numpy()
 
     def ratio(self, log2: Floats) -> Floats:
         """Return ratios to the neutral level."""
         return np.exp2((log2 - self.neutral) / self.compression)
 
     def ratios_at(self, other: Profile) -> Floats:
-        """Return the segments' ratio at another sample's probes. A call that does not pass counts as neutral."""
+        """Return the segments' ratio at another sample's probes. What may be inherited or an artefact is neutral."""
         chrom = pd.Series(np.repeat(np.array(other.chromosomes, object), np.diff(other.offsets)))
-        ratios = np.where(self._passes, self.ratio(self.calls["log2"].to_numpy(np.float64)), 1)
+        ratios = np.where(
+            self._filtered_as(PASS, "weak_evidence"), self.ratio(self.calls["log2"].to_numpy(np.float64)), 1
+        )
         return np.append(ratios, 1)[self.rows(chrom, (other.start + other.end) // 2)]
 
 

@@ -26,8 +26,8 @@ OUTLIER_SDS = 4.0
 INFLATION, WAVES = (
     axis.ravel() for axis in np.meshgrid([1, 1.15, 1.4, 2, 3, 5, 10, 25], [0, 0.001, 0.002, 0.003, 0.005, 0.008, 0.013])
 )
-#: The even prior on those counts as this many normals.
-PRIOR_NORMALS = 0.5
+#: How often each occurs before any normal is seen, and how many normals that is worth.
+USUAL_NOISE, PRIOR_NORMALS = INFLATION**-2 / (INFLATION**-2).sum(), 1.0
 #: The SDs of a tumour's ratios that are tried, and those that the test is aimed at.
 AMPLITUDES = np.geomspace(2e-4, 0.4, 64)
 _AIMED = slice(16, 56, 4)
@@ -63,7 +63,7 @@ class Cells:
         ends = np.zeros(len(keys))
         np.maximum.at(ends, chrom, start + 1)
         width = max((sum(genome.sizes.values()) or ends.sum()) / BLOCKS, CELLS)
-        arm, origin, usual = _arms(genome, keys, chrom, start)
+        arm, origin = _arms(genome, keys, chrom, start)
         step = ((start - origin) * CELLS / width).astype(np.int64)
         cells, first, cell = np.unique(arm * CELLS * STRIDE + step, return_index=True, return_inverse=True)
         _, heads, block = np.unique(cells // CELLS, return_index=True, return_inverse=True)
@@ -71,9 +71,10 @@ class Cells:
             return None
         probe, heads = np.full(len(used), -1), first[heads]
         probe[used] = cell
-        total = np.bincount(cell, weight)
+        total, inside = np.bincount(cell, weight), np.bincount(block[cell], start - origin) / np.bincount(block[cell])
+        usual = _usual(keys, arm[heads], inside) if genome.build else np.zeros(len(heads))
         mean = np.bincount(cell, weight * _without_outliers(log2 - median(log2), weight)) / total
-        return cls(np.exp2(mean) - 1, total, block, probe, chrom[heads], arm[heads], start[heads] / width, usual[heads])
+        return cls(np.exp2(mean) - 1, total, block, probe, chrom[heads], arm[heads], start[heads] / width, usual)
 
     def averaged(self, values: Floats, weight: Floats) -> Floats:
         """Return each cell's mean of some values of the probes."""
@@ -102,14 +103,20 @@ class Cells:
         return shared + prior.ARM * (self.arm[:, None] == self.arm)
 
 
-def _arms(genome: Genome, keys: list[str], chrom: Ints, start: Ints) -> tuple[Ints, Ints, Floats]:
-    """Return each probe's arm, where that starts, and its usual karyotype. Without a build, a chromosome is one arm."""
+def _arms(genome: Genome, keys: list[str], chrom: Ints, start: Ints) -> tuple[Ints, Ints]:
+    """Return each probe's arm, and where that starts. Without a build, a chromosome is one arm."""
     arms = genome.arms
     long_arms = dict(zip(arms["chrom"].tolist(), arms["start"].tolist(), strict=True))
     centromere = np.array([long_arms.get(key, 0) for key in keys])[chrom]
     arm = 2 * chrom + (start >= centromere)
-    usual = np.array([prior.USUAL.get(key + side, 0.0) * bool(genome.build) for key in keys for side in "pq"])
-    return arm, centromere * (arm % 2), usual[arm]
+    return arm, centromere * (arm % 2)
+
+
+def _usual(keys: list[str], arm: Ints, inside: Floats) -> Floats:
+    """Return the usual karyotype at these distances from the start of human arms."""
+    known = (prior.USUAL.get(keys[number // 2] + "pq"[number % 2], [0]) for number in arm.tolist())
+    blocks = inside / prior.BLOCK - 0.5
+    return np.array([np.interp(at, range(len(values)), values) for at, values in zip(blocks, known, strict=True)]) / 100
 
 
 def _without_outliers(log2: Floats, weight: Floats) -> Floats:
@@ -173,10 +180,9 @@ def _mixed(logs: FloatMatrix, weights: Floats) -> Floats:
 
 def learn_noise(normals: Iterable[Cells]) -> Floats:
     """Return how often each kind of noise occurs: the mixture that fits the normals best, by EM."""
-    even = np.full(len(WAVES), 1 / len(WAVES))
-    likelihoods, shares = np.array([Spectrum(cells).noise_likelihood() for cells in normals]), even
+    likelihoods, shares = np.array([Spectrum(cells).noise_likelihood() for cells in normals]), USUAL_NOISE
     for _ in range(5 * bool(len(likelihoods))):
-        counts = shares * ((1 / (likelihoods @ shares)) @ likelihoods) + PRIOR_NORMALS * even
+        counts = shares * ((1 / (likelihoods @ shares)) @ likelihoods) + PRIOR_NORMALS * USUAL_NOISE
         shares = counts / counts.sum()
     return shares
 

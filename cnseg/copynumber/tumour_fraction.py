@@ -32,7 +32,7 @@ from cnseg.segment.profile import Profile
 from cnseg.specs.tumour_fraction import FractionOptions
 
 #: The share of the false-positive rate that goes to a patient's known tumour. The rest is for one that has changed.
-KNOWN_SHARE = 0.9
+KNOWN_SHARE = 0.98
 #: An amplicon's size differs between samples, so it counts as no more than this in a karyotype.
 MAX_KARYOTYPE = 3.0
 _Z95 = 1.96

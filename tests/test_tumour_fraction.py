@@ -1,0 +1,142 @@
+"""Faint tumours in plasma, alone and in a patient's series."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cnseg import run
+from cnseg.copynumber import plasma
+from cnseg.core.genome import Genome
+
+MB = 1_000_000
+GENOME = Genome.of("hg19")
+BINS = pd.DataFrame(
+    [
+        (arm.chrom, start, start + MB, arm.arm)
+        for arm in GENOME.arms.query("chrom.str.isdecimal() and not acrocentric").itertuples()
+        for start in range(arm.start + -arm.start % MB, arm.end - MB, MB)
+    ],
+    columns=["chromosome", "start", "end", "arm"],
+)
+COMMON = dict.fromkeys(["1q", "3q", "5p", "7p", "7q", "8q", "20q"], 3) | {"8q": 4}
+COMMON |= dict.fromkeys(["1p", "3p", "4q", "6q", "8p", "9p", "13q", "17p", "18q", "22q"], 1)
+
+
+def karyotype(arms):
+    copies = BINS["arm"].map(arms).fillna(2).to_numpy()
+    return copies / copies.mean() - 1
+
+
+def draw(rng, fraction=0.0, arms=COMMON, noise=0.05, waves=0.0):
+    by_arm = rng.normal(0, waves, 39)[pd.factorize(BINS["arm"])[0]]
+    return (np.log2(1 + fraction * karyotype(arms) + by_arm) + rng.normal(0, noise, len(BINS))).round(4)
+
+
+def cells(log2):
+    codes, names = pd.factorize(BINS["chromosome"])
+    return plasma.Cells.of(GENOME, names, codes, BINS["start"].to_numpy(), log2, np.ones(len(log2)))
+
+
+def table(**columns):
+    return BINS.drop(columns="arm").assign(**columns)
+
+
+def p_values(profiles, normals=()):
+    noise = plasma.learn_noise(map(cells, normals))
+    return np.array([plasma.any_tumour(plasma.Spectrum(cells(log2)), noise, True).p_value for log2 in profiles])
+
+
+def test_the_normals_keep_waves_from_passing_for_a_tumour():
+    rng = np.random.default_rng(1)
+    wavy = [draw(rng, waves=0.006) for _ in range(30)]
+    assert np.mean(p_values(wavy[:15], wavy[15:]) <= 0.05) <= 0.14
+    assert np.mean(p_values(wavy[:15], [draw(rng) for _ in range(60)]) <= 0.05) >= 0.5
+
+
+def test_clean_normals_let_a_fainter_tumour_show():
+    rng = np.random.default_rng(2)
+    faint = [draw(rng, 0.015) for _ in range(8)]
+    assert (p_values(faint, [draw(rng) for _ in range(40)]) <= 0.01).all()
+    assert np.median(p_values(faint)) > 0.01
+
+
+def test_the_usual_gains_and_losses_are_easier_to_see_than_their_opposite():
+    rng = np.random.default_rng(3)
+    normals, faint = [draw(rng) for _ in range(12)], [draw(rng, 0.007) for _ in range(10)]
+    assert np.median(p_values(faint, normals)) < 0.05 < np.median(p_values([-log2 for log2 in faint], normals))
+
+
+@pytest.fixture(scope="module")
+def series(tmp_path_factory):
+    rng, folder = np.random.default_rng(4), tmp_path_factory.mktemp("plasma")
+    relapse = COMMON | {"12p": 4, "18q": 2}
+    samples = {"relapse": (0.25, relapse), "first": (0.35,), "low": (0.008,), "clear": (0,), "other": (0.04,)}
+    table(**{name: draw(rng, *made) for name, made in samples.items()}).to_csv(folder / "in", sep="\t", index=False)
+    table(**{f"N{n}": draw(rng) for n in range(12)}).to_csv(folder / "normals", sep="\t", index=False)
+    (folder / "sheet").write_text("sample,patient\nfirst,P\nlow,P\nclear,P\nrelapse,P\n")
+    options = {"genome": "hg19", "specimen": "plasma", "samples": folder / "sheet", "no_report": True}
+    return run(folder / "in", normal=folder / "normals", outdir=folder / "out", **options), folder
+
+
+def test_a_sample_alone_gets_a_fraction_with_an_interval(series):
+    row = series[0].samples.set_index("sample").loc["other"]
+    assert row["tumour_detected"]
+    assert row["tumour_fraction"] == pytest.approx(0.04, rel=0.3)
+    assert 0.015 < row["tumour_fraction_low"] < 0.04 < row["tumour_fraction_high"] < 0.1
+
+
+def test_the_first_sample_finds_the_tumour_in_a_later_one(series):
+    rows = series[0].samples.set_index("sample")
+    assert rows.index.tolist() == ["first", "low", "clear", "relapse", "other"]
+    assert rows.loc["first", "tumour_fraction"] == pytest.approx(0.35, abs=0.03)
+    assert rows.loc["low", ["tumour_detected", "tumour_profile"]].tolist() == [True, "first"]
+    assert rows.loc["low", "tumour_fraction_low"] < 0.008 < rows.loc["low", "tumour_fraction_high"] < 0.015
+
+
+def test_not_detected_is_a_bound_and_never_none(series):
+    row = series[0].samples.set_index("sample").loc["clear"]
+    assert not row["tumour_detected"]
+    assert np.isnan(row["tumour_fraction"])
+    assert 0.001 < row["tumour_fraction_high"] < 0.008
+    assert "clear: tumour not detected; up to 0." in series[0].summary
+
+
+def test_events_that_came_or_went_are_listed_and_faint_samples_lose_none(series):
+    changes = series[0].changes
+    assert changes[["sample", "earlier", "chrom", "call", "status"]].to_numpy().tolist() == [
+        ["relapse", "first", "12", "gain", "new"],
+        ["relapse", "first", "18", "loss", "gone"],
+    ]
+
+
+def test_a_patients_samples_share_their_breakpoints(series):
+    shared = series[0].patient_segments
+    spans = {name: own[["chrom", "start", "end"]].to_numpy().tolist() for name, own in shared.groupby("sample")}
+    assert sorted(spans) == ["clear", "first", "low", "relapse"]
+    assert all(own == spans["first"] for own in spans.values())
+    short_arm = shared.query("chrom == '12' and end < 40_000_000").groupby("sample")["log2"].mean()
+    assert (short_arm["first"], short_arm["relapse"]) == pytest.approx((0, 0.33), abs=0.04)
+
+
+def test_the_stage_writes_what_run_writes(series, cnseg):
+    folder, out = series[1], series[1] / "out"
+    sheet = ("--samples", folder / "sheet", "--specimen", "plasma")
+    saved = ("--genome", "hg19", "--save-panel", folder / "panel", "--output", folder / "probes")
+    cnseg("normalize", folder / "in", "--normal", folder / "normals", *saved)
+    probes = ("--probes", folder / "probes", "--sample-table", folder / "table", *sheet)
+    cnseg("call-gains-losses", out / "segments.seg", *probes, "--output", folder / "calls")
+    outputs = ("--output", folder / "samples.tsv", "--changes", folder / "changes.tsv")
+    cnseg("tumour-fraction", folder / "calls", *probes, "--panel", folder / "panel", *outputs)
+    for name in ("samples.tsv", "changes.tsv"):
+        assert (folder / name).read_text() == (out / name).read_text()
+
+
+def test_tissue_without_a_purity_gets_a_bound_and_a_germline_sample_nothing():
+    rng = np.random.default_rng(5)
+    sheet = pd.DataFrame({"sample": ["G"], "specimen": "germline"})
+    found = run(table(T=draw(rng, 0.02), P=draw(rng, 0.5), G=draw(rng)), genome="hg19", samples=sheet)
+    rows = found.samples.set_index("sample")
+    assert pd.isna(rows.loc["T", "tumour_detected"])
+    assert 0.02 < rows.loc["T", "tumour_fraction_high"] < 0.1
+    assert rows.loc["P", "tumour_fraction"] == pytest.approx(0.5, abs=0.03)
+    assert rows.filter(like="tumour_").loc["G"].isna().all()
