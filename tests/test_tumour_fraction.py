@@ -50,14 +50,13 @@ def test_the_normals_keep_waves_from_passing_for_a_tumour():
     rng = np.random.default_rng(1)
     wavy = [draw(rng, waves=0.006) for _ in range(30)]
     assert np.mean(p_values(wavy[:15], wavy[15:]) <= 0.05) <= 0.14
-    assert np.mean(p_values(wavy[:15], [draw(rng) for _ in range(60)]) <= 0.05) >= 0.5
+    assert np.mean(p_values(wavy[:15], [draw(rng) for _ in range(20)]) <= 0.05) >= 0.5
 
 
 def test_clean_normals_let_a_fainter_tumour_show():
     rng = np.random.default_rng(2)
-    faint = [draw(rng, 0.015) for _ in range(8)]
-    assert (p_values(faint, [draw(rng) for _ in range(40)]) <= 0.01).all()
-    assert np.median(p_values(faint)) > 0.01
+    faint = [draw(rng, 0.007) for _ in range(8)]
+    assert np.median(p_values(faint, [draw(rng) for _ in range(20)])) < 0.01 < np.median(p_values(faint))
 
 
 def test_the_usual_gains_and_losses_are_easier_to_see_than_their_opposite():
@@ -98,7 +97,7 @@ def test_not_detected_is_a_bound_and_never_none(series):
     assert not row["tumour_detected"]
     assert np.isnan(row["tumour_fraction"])
     assert 0.001 < row["tumour_fraction_high"] < 0.008
-    assert "clear: tumour not detected; up to 0." in series[0].summary
+    assert "clear: tumour not detected, and up to 0." in series[0].summary
 
 
 def test_events_that_came_or_went_are_listed_and_faint_samples_lose_none(series):

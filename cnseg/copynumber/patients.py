@@ -89,7 +89,18 @@ class Patient:
             log2, probes = rounded(sample.profile.depth.means(first, last)), (last - first).astype(np.float64)
             yield self.spans.assign(sample=sample.profile.sample, probes=probes, log2=log2)[list(SEGMENTS)]
 
-    def absent(self, source: int, other: int, scale: float) -> pd.DataFrame:
+    def changes(self, fractions: Sequence[float]) -> Iterator[pd.DataFrame]:
+        """Compare each sample that has a tumour fraction with the last one before it that has events."""
+        earlier = None
+        for later in np.flatnonzero(np.isfinite(fractions)).tolist():
+            if earlier is not None:
+                names = {"sample": self.samples[later].profile.sample, "earlier": self.samples[earlier].profile.sample}
+                growth = fractions[later] / fractions[earlier]
+                yield self._absent(later, earlier, 1 / growth).assign(**names, status="new")
+                yield self._absent(earlier, later, growth).assign(**names, status="gone")
+            earlier = later if self.samples[later].direction.any() else earlier
+
+    def _absent(self, source: int, other: int, scale: float) -> pd.DataFrame:
         """Return the autosomal events of one sample that another would have shown, and does not.
 
         `scale` is the other's tumour fraction over the source's. Ratios are taken to each sample's mean, since a faint

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,12 +144,10 @@ def _patient(samples: list[Called], rows: Mapping[str, Any], noise: Floats, rate
             found[at] = _beside(samples[at], spectrum, found[at], samples[best], found[best], noise, rate)
     if len(samples) == 1:
         return _Result({names[0]: found[0]}, [], [])
-    patient, changes = Patient(samples), []
-    for earlier, later in pairwise(at for at, estimate in enumerate(found) if estimate.detected):
-        about = {"patient": rows[names[later]]["patient"], "sample": names[later], "earlier": names[earlier]}
-        for status, source, other in (("new", later, earlier), ("gone", earlier, later)):
-            events = patient.absent(source, other, found[other].fraction / found[source].fraction)
-            changes.append(events.assign(**about, status=status))
+    patient = Patient(samples)
+    changes = [
+        events.assign(patient=rows[names[0]]["patient"]) for events in patient.changes([one.fraction for one in found])
+    ]
     return _Result(dict(zip(names, found, strict=True)), changes, list(patient.segments()))
 
 

@@ -34,17 +34,18 @@ _PAR = {
     "hg19": ((60_000, 2_699_520), (154_931_043, 155_260_560), (10_000, 2_649_520), (59_034_049, 59_363_566)),
     "hg38": ((10_000, 2_781_479), (155_701_382, 156_030_895), (10_000, 2_781_479), (56_887_902, 57_217_415)),
 }
-#: Loci that lymphocytes rearrange, and the MHC, whose haplotypes differ widely: the chromosome, and the span in kb in
-#: hg38, hg19 and hg18.
+#: Loci that lymphocytes rearrange: the chromosome, and the span in kb in hg38, hg19 and hg18.
 _IMMUNE = {
     "IGK": ("2", (88_850, 90_240), (89_150, 90_280), (88_930, 89_920)),
-    "HLA": ("6", (28_510, 33_490), (28_470, 33_450), (28_580, 33_560)),
     "TRG": ("7", (38_230, 38_370), (38_270, 38_410), (38_240, 38_380)),
     "TRB": ("7", (142_290, 142_820), (141_990, 142_520), (141_640, 142_230)),
     "TRA": ("14", (21_620, 22_560), (22_090, 23_030), (21_150, 22_100)),
     "IGH": ("14", (105_560, 107_044), (106_030, 107_350), (105_060, 106_369)),
     "IGL": ("22", (22_020, 22_930), (22_380, 23_270), (20_710, 21_600)),
 }
+#: The MHC on chromosome 6 and its polymorphic parts, in kb of hg19: HLA-F to J, HLA-C to MICA, C4, and DR to DQ.
+_MHC, _HLA = (28_470, 33_450), ((29_690, 29_980), (31_230, 31_480), (31_945, 32_015), (32_400, 32_730))
+_MHC_SHIFT = {"hg38": 32, "hg19": 0, "hg18": 108}
 #: Centromeres, with their variable heterochromatin and the stalks of acrocentric chromosomes.
 GAP_STAINS = ("acen", "gvar", "stalk")
 #: These stain as variable, yet hold ordinary genes, CCNE1 among them.
@@ -150,12 +151,17 @@ class Genome:
         for name, (chrom, *spans) in _IMMUNE.items() if self.build else ():
             start, end = spans[BUILDS.index(self.build)]
             rows.append((chrom, 1000 * start, 1000 * end, name))
-        return pd.DataFrame(rows, columns=[*_SPAN, "name"])
+        return pd.DataFrame([*rows, *self._in_mhc(*_HLA)], columns=[*_SPAN, "name"])
 
-    @property
+    def _in_mhc(self, *spans: tuple[int, int]) -> list[tuple[str, int, int, str]]:
+        shifts = [_MHC_SHIFT[self.build]] if self.build else []
+        return [("6", 1000 * (start + shift), 1000 * (end + shift), "HLA") for shift in shifts for start, end in spans]
+
+    @cached_property
     def gaps(self) -> pd.DataFrame:
-        """The variable loci that short reads cannot measure without a normal."""
-        return self.variable_loci[self.variable_loci["name"].isin(["centromere", "HLA"])]
+        """What short reads cannot measure without a normal: centromeres, and the MHC with its many haplotypes."""
+        centromeres = [row for row in self.variable_loci.to_numpy().tolist() if row[-1] == "centromere"]
+        return pd.DataFrame([*centromeres, *self._in_mhc(_MHC)], columns=[*_SPAN, "name"])
 
     @cached_property
     def genes(self) -> pd.DataFrame | None:
