@@ -19,6 +19,8 @@ from cnseg.segment.profile import Profile
 ASSUMED_NOISE, ASSUMED_MARKERS = 0.15, 50
 #: Long segments of one copy number still differ by this much in log2.
 MIN_ERROR = 0.02
+#: A segment that starts this close to the telomere is an arm's, though on 21 and 22 most of it may be repeats.
+TELOMERE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Evidence:
     variant: Floats
     variable_locus: Bools
     whole: bool
+    targets: int
+    has_normals: bool
 
     def expected_false(self, change: Floats) -> Floats:
         """Return how many segments of each one's size noise alone would move as far: its p-value times the places."""
@@ -59,7 +63,7 @@ def _in_variable_loci(segments: Segments) -> Bools:
     origins, ends, bases = _variable_loci(segments.genome)
     origin = np.array([origins.get(key, -STRIDE) for key in segments.keys], dtype=np.int64)[segments.chrom]
     inside = np.interp(origin + segments.end, ends, bases) - np.interp(origin + segments.start, ends, bases)
-    return 2 * inside > segments.end - segments.start
+    return (2 * inside > segments.end - segments.start) & (segments.start > TELOMERE)
 
 
 def _variants(profile: Profile, first: Ints, last: Ints, genome: Genome) -> Floats:
@@ -102,4 +106,17 @@ def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | No
             variant[seen] = _variants(profile, first, last, genome)
         whole = bool((last - first).sum() >= WHOLE_COVERAGE * total)
     segments = Segments(genome, tuple(map(genome.key, names)), codes, start, end, size, log2, error, alleles)
-    return Evidence(segments, names, scale, freedom, total / markers, variant, _in_variable_loci(segments), whole)
+    targets = np.count_nonzero(~profile.off_target) if profile else total
+    has_normals = bool(profile and profile.assay.inflation)
+    return Evidence(
+        segments,
+        names,
+        scale,
+        freedom,
+        total / markers,
+        variant,
+        _in_variable_loci(segments),
+        whole,
+        int(targets),
+        has_normals,
+    )

@@ -70,18 +70,20 @@ def filter_calls(fit: SampleFit, calls: SegmentCalls, options: CallOptions) -> F
     if fit.constitutional:
         scale = evidence.scale / fit.mixture.compression
         as_state = germline.expected_false(
-            calls.excess / fit.mixture.compression, scale, evidence.freedom, evidence.places
+            calls.excess / fit.mixture.compression, scale, evidence.freedom, evidence.targets
         )
-        e_values, whole_copies = np.minimum(e_values, as_state), as_state <= germline.MAX_EXPECTED_FALSE
+        e_values, whole_copies = np.minimum(e_values, as_state), as_state <= 2 * germline.MAX_EXPECTED_FALSE
     if (alleles := fit.segments.alleles) is not None:  # a Bayes factor of B comes by chance once in B times at most
         e_values = e_values * np.exp(-np.fmax(alleles.imbalance, 0))
-    q_value = np.full(len(called), np.nan)
-    q_value[called] = significant(np.maximum(benjamini_hochberg(e_values[called]), MIN_Q))
     reasons = {
-        "weak_evidence": (q_value > options.max_call_fdr) & ~whole_copies & (not fit.stated),
         "in_normals": _in_normals(evidence.variant, calls.change),
         "variable_locus": evidence.variable_locus,
         "beyond_purity": _beyond_purity(fit, short) if fit.purity > 0 and not fit.stated else never,
-        "faint": short & calls.subclonal & (np.abs(calls.copies - fit.germline) < 1) & fit.constitutional,
+        "faint": short & calls.subclonal & (np.abs(calls.copies - fit.germline) < 0.5) & fit.constitutional,
     }
+    q_value = np.full(len(called), np.nan)
+    for rows in (called, called & ~np.any(list(reasons.values()), axis=0)):  # filtered calls lend the others no support
+        q_value[rows] = np.maximum(benjamini_hochberg(e_values[rows]), MIN_Q)
+    q_value[called] = significant(q_value[called])
+    reasons["weak_evidence"] = (q_value > options.max_call_fdr) & ~whole_copies & (not fit.stated)
     return Filtered(q_value, called * sum(reasons[name].astype(np.int64) << bit for bit, name in enumerate(FILTERS)))

@@ -15,11 +15,11 @@ STATE_SDS = np.array([1.5, 0.1, 0.07, 0.1])
 #: Longer events are the segmenters' to find.
 MAX_PROBES = 8
 #: An event is kept if noise would give a sample fewer than this many as strong.
-MAX_EXPECTED_FALSE = 1.0
+MAX_EXPECTED_FALSE = 2.0
 #: Real probes have outliers, so no null has more degrees of freedom.
 MAX_FREEDOM = 30.0
-#: The chance that noise reaches a Bayes factor B is at most 1/B, and about this fraction of that.
-MARKOV_SLACK = 0.15
+#: The chance that noise reaches a Bayes factor B is at most 1/B, and in real normals about this fraction of that.
+MARKOV_SLACK = 0.25
 
 
 def null_of(profile: Profile, first: Ints, last: Ints) -> tuple[Floats, Floats]:
@@ -36,7 +36,7 @@ def _log_t(residual: Floats, scale: Floats, freedom: Floats) -> Floats:
     return -np.log(scale) - (freedom + 1) / 2 * np.log1p((residual / scale) ** 2 / freedom)
 
 
-def expected_false(change: Floats, scale: Floats, freedom: Floats, places: Floats) -> Floats:
+def expected_false(change: Floats, scale: Floats, freedom: Floats, places: Floats | int) -> Floats:
     """Return how many runs of noise, among so many `places`, would fit a whole-copy state as well as each does."""
     change, scale, freedom = (values[:, None] for values in (change, scale, np.minimum(freedom, MAX_FREEDOM)))
     log_ratios = _log_t(change - STATES, np.hypot(scale, STATE_SDS), freedom) - _log_t(change, scale, freedom)
@@ -47,8 +47,9 @@ def germline_events(profile: Profile, edges: Ints, compression: float = 1.0) -> 
     """Return the first and last (exclusive) probe of each short event inside the segments, and its E-value."""
     lengths = np.diff(edges)
     change = (profile.log2 - np.repeat(profile.depth.means(edges[:-1], edges[1:]), lengths)) / compression
-    # An event begins and ends with a probe that has moved its way, by half of the smallest state.
-    side = np.sign(change) * (np.abs(change) > STATES[2] / 2)
+    # An event begins and ends with a target that has moved its way, by half of the smallest state.
+    targets = ~profile.off_target
+    side = np.sign(change) * (np.abs(change) > STATES[2] / 2) * targets
     segment, moved = np.repeat(np.arange(len(lengths)), lengths), np.flatnonzero(side)
     first = np.repeat(moved, MAX_PROBES)
     last = first + np.tile(np.arange(1, MAX_PROBES + 1), len(moved))
@@ -59,7 +60,7 @@ def germline_events(profile: Profile, edges: Ints, compression: float = 1.0) -> 
     first, last = first[usable], last[usable]
     mean = (totals[last] - totals[first]) / (weights[last] - weights[first])
     scale, freedom = null_of(profile, first, last)
-    e_values = expected_false(mean, scale / compression, freedom, np.full(len(first), len(side)))
+    e_values = expected_false(mean, scale / compression, freedom, np.count_nonzero(targets))
 
     taken, kept = np.zeros(len(side), dtype=bool), []
     strong = np.flatnonzero(e_values <= MAX_EXPECTED_FALSE)

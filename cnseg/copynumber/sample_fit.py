@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from cnseg.copynumber.evidence import Evidence, weigh_segments
 from cnseg.copynumber.levels import neutral_level
-from cnseg.copynumber.purity import Fit, Solution, fit_purity
+from cnseg.copynumber.pools import count_events
+from cnseg.copynumber.purity import MIN_EVENTS, Fit, Solution, fit_purity
 from cnseg.copynumber.sex import Sex, SexEvidence, infer_sex, pseudoautosomal
 from cnseg.core.arrays import Bools, Floats
 from cnseg.core.assay import Assay
@@ -16,11 +17,13 @@ from cnseg.core.genome import SEX_CHROMOSOMES
 from cnseg.core.mixture import Mixture
 from cnseg.core.sample import Sample
 from cnseg.core.segments import Segments
-from cnseg.core.stats import weighted_quantiles
+from cnseg.core.stats import benjamini_hochberg, weighted_quantiles
 from cnseg.segment.profile import Profile
 
 #: Half of a human X, as a fraction of the genome.
 MOST_OF_X = 0.025
+#: With a panel of normals, a purity rests on changes at this false discovery rate.
+PURITY_FDR = 0.01
 #: A given purity and ploidy this close to a fit's are that fit, as the tables print it.
 SAME_PURITY, SAME_PLOIDY = 0.0051, 0.051
 
@@ -92,6 +95,19 @@ def _fit_tumour(autosomes: Segments, whole: bool, sample: Sample) -> tuple[Fit, 
     return fit, fit.best
 
 
+def _without_purity(fit: Fit) -> Fit:
+    mixture = Mixture(np.nan, np.nan, fit.neutral, fit.best.compression)
+    return Fit("not_estimable", (Solution(mixture),), fit.neutral, fit.unlisted)
+
+
+def _beyond_normals(evidence: Evidence, counted: Bools, fit: Fit) -> bool:
+    """Tell whether the changes that the normals' noise cannot make are enough for a purity, with a focal one to spare."""
+    segments = evidence.segments
+    sure = benjamini_hochberg(evidence.expected_false(segments.log2 - fit.neutral)) <= PURITY_FDR
+    plain = replace(segments, log2=np.where(sure, segments.log2, fit.neutral)).where(counted)
+    return count_events(plain, fit.neutral, fit.unlisted) > MIN_EVENTS + 0.5
+
+
 def _fit_germline(autosomes: Segments, whole: bool, sample: Sample) -> tuple[Fit, Mixture]:
     """All cells are alike, and the commonest level has two copies unless a ploidy is given."""
     centred, copies = fit_purity(autosomes, None, None, sample.compression, whole), max(round(sample.ploidy or 2), 1)
@@ -141,6 +157,13 @@ def fit_sample(table: pd.DataFrame, profile: Profile | None, sample: Sample, bui
     else:
         fitter = _fit_germline if _constitutional(sample) else _fit_tumour
         fit, mixture = fitter(segments.where(counted), evidence.whole, sample)
+        if (
+            evidence.has_normals
+            and fit.status in ("estimated", "ambiguous")
+            and not _beyond_normals(evidence, counted, fit)
+        ):
+            fit = _without_purity(fit)
+            mixture = fit.best
     sex, paired = _fit_sex(segments, level, fit, mixture, sample, profile, stated)
     if stated:  # the copies are as they are said to be, so one X sits at exactly half of two
         sex = replace(sex, x=-1.0 * (sex.sample == "XY"), y=-1.0)

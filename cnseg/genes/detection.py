@@ -36,7 +36,9 @@ def _lone_losses_seen(profile: Profile, first: Ints, count: Ints, compression: f
     """Count the probes of each run whose loss alone would be called in a germline specimen, if it read -1."""
     gene, probe = expand(first, np.minimum(first + count, len(profile)))
     scale, freedom = germline.null_of(profile, probe, probe + 1)
-    e_values = germline.expected_false(-np.ones(len(probe)), scale / compression, freedom, 0 * scale + len(profile))
+    e_values = germline.expected_false(
+        -np.ones(len(probe)), scale / compression, freedom, np.count_nonzero(~profile.off_target)
+    )
     return np.bincount(gene, e_values <= germline.MAX_EXPECTED_FALSE, len(first))
 
 
