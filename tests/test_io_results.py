@@ -1,5 +1,6 @@
 """What cnseg writes reads back as the same table."""
 
+import gzip
 import subprocess
 
 import numpy as np
@@ -9,17 +10,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from cnseg.core.assay import Assay, assay_of, with_assay
+from cnseg.core.schemas.base import Schema, columns
 from cnseg.core.schemas.calls import CALLS
 from cnseg.core.schemas.cohort import REGIONS
 from cnseg.core.schemas.probes import PROBE_CLASSES
 from cnseg.core.schemas.segments import BREAKPOINTS, SEGMENTS
-from cnseg.errors import InputError
-from cnseg.io import results
+from cnseg.errors import InputError, UsageError
+from cnseg.io import results, tables
 from cnseg.io import table as table_module
 from cnseg.io.probes import ProbeWriter, read_probes
 from cnseg.io.seg import read_segments, write_segments
 from cnseg.io.signals import input_kind, read_signals
+from cnseg.io.sources import with_build
 from cnseg.io.writing import write_table
+from cnseg.specs.reading import ReadingOptions
 
 NAMES = ["002", "NA", "a b", "#x", '"quoted" name', "it's", "=1+1", "1e5", "a,b;c", "track 1", "sample", "é样"]
 
@@ -56,7 +61,8 @@ def test_the_stored_form_of_a_probe_table(tmp_path):
 
 @pytest.mark.parametrize("block", [50, 1 << 20])
 def test_probes_read_back_sample_by_sample(tmp_path, monkeypatch, block):
-    monkeypatch.setattr(table_module, "_LEAST_BLOCK", block)
+    monkeypatch.setattr(tables, "_BLOCK", block)
+    monkeypatch.setattr(table_module, "_MIN_BLOCK", block)
     monkeypatch.setattr(table_module, "_BLOCK_PER_COLUMN", 1)
     paths = [probe_file(tmp_path / "a", NAMES[:3]), probe_file(tmp_path / "b", NAMES[3:])]
     for name, frame in zip(NAMES, read_probes(paths), strict=True):
@@ -197,3 +203,70 @@ def test_sample_tables_are_joined_and_checked(tmp_path):
     write_table(samples.assign(qc="Failed"), paths[0])
     with pytest.raises(InputError, match="line 2: qc is 'Failed', but must be one of pass, warn, fail"):
         results.read_samples(paths[:1])
+
+
+def test_what_pandas_reads_from_a_file_loads_as_the_file_does(tmp_path, calls):
+    calls = calls[~calls["sample"].isin(["002", "1e5"])].reset_index(drop=True)
+    results.write_calls(calls, path := tmp_path / "calls.bed.gz")
+    for source in (str(path), pd.read_csv(path, sep="\t"), calls, [calls[:2], calls[2:]]):
+        assert_frame_equal(results.read_calls(source), calls)
+    whole = pd.read_csv(probe_file(tmp_path / "probes", ["NA", "B"]), sep="\t", comment="#")
+    for name, frame in zip(["NA", "B"], read_probes(whole), strict=True):
+        assert_frame_equal(frame, probes(name))
+    write_segments(segments := read_segments(path), tmp_path / "seg")
+    assert_frame_equal(read_segments(pd.read_csv(tmp_path / "seg", sep="\t")), segments)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"call": "up"}, "call is 'up', but must be one of"),
+        ({"end": 3}, "end is '3', which is before the start"),
+        ({"start": np.nan}, "start is missing"),
+        ({"log2": "high"}, "log2 .* a number or NA"),
+    ],
+)
+def test_a_file_and_a_dataframe_are_refused_alike(tmp_path, calls, change, cause):
+    calls.assign(**change).to_csv(path := tmp_path / "calls", sep="\t", index=False)
+    for source in (path, calls.assign(**change)):
+        with pytest.raises(InputError, match=cause):
+            results.read_calls(source)
+
+
+def test_a_table_with_other_line_ends_is_read_or_refused_but_never_empty(tmp_path, calls):
+    results.write_calls(calls, path := tmp_path / "calls.gz")
+    text = gzip.decompress(path.read_bytes())
+    path.write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
+    assert_frame_equal(results.read_calls(path), calls)
+    path.write_bytes(text.replace(b"\n", b"\r"))
+    with pytest.raises(InputError, match="carriage returns"):
+        results.read_calls(path)
+
+
+@pytest.mark.parametrize("block", [50, 1 << 20])
+def test_the_build_and_each_samples_assay_travel_with_the_probes(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(tables, "_BLOCK", block)
+    assays = {"A": Assay(normals=3, warnings=('a "word"',)), "B": Assay(), "C": Assay(normal_sex="XY")}
+    with ProbeWriter(path := tmp_path / "probes.gz") as writer:
+        for name, assay in assays.items():
+            (table := probes(name)).attrs["genome"] = "hg19"
+            writer.write(with_assay(table, assay))
+    found = list(read_probes(path))
+    assert list(map(assay_of, found)) == list(assays.values())
+    assert with_build(ReadingOptions(), path).genome == with_build(ReadingOptions(), found[1]).genome == "hg19"
+
+
+def test_the_build_travels_with_the_calls_and_another_is_refused(tmp_path, calls):
+    results.write_calls(calls.assign(genome="hg38"), path := tmp_path / "calls")
+    for source in (path, results.read_calls(path)):
+        assert with_build(ReadingOptions(), None, [source]).genome == "hg38"
+        with pytest.raises(UsageError, match="made for hg38, but --genome is hg19"):
+            with_build(ReadingOptions(genome="hg19"), source)
+
+
+def test_text_for_a_spreadsheet_is_no_formula_and_reads_back(tmp_path):
+    schema = Schema("findings", columns("text", "gene") | columns("number", "log2"), spreadsheet=True)
+    table = pd.DataFrame({"gene": ["=1+1", "'=x", "@a", "-b", "EGFR"], "log2": -1.0})
+    write_table(table, path := tmp_path / "findings", schema)
+    assert path.read_text().splitlines()[1:] == ["'=1+1\t-1", "''=x\t-1", "'@a\t-1", "'-b\t-1", "EGFR\t-1"]
+    assert_frame_equal(tables.load(path, schema), table)

@@ -148,7 +148,7 @@ def test_any_table_is_read_by_naming_its_columns(save, header, columns):
 
 @pytest.mark.parametrize("long", [False, True])
 def test_large_tables_come_through_the_temporary_file_unchanged(save, monkeypatch, long):
-    monkeypatch.setattr(table_module, "_LEAST_BLOCK", 900)
+    monkeypatch.setattr(table_module, "_MIN_BLOCK", 900)
     monkeypatch.setattr(table_module, "_BLOCK_PER_COLUMN", 1)
     monkeypatch.setattr(bins, "_IN_MEMORY", 1000)
     values = np.random.default_rng(0).normal(size=(200, 3))

@@ -113,7 +113,7 @@ def test_a_file_that_may_end_inside_a_number_gets_a_warning(tmp_path, caplog):
 
 
 def test_rows_keep_their_line_numbers_across_plain_and_untidy_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_module, "_LEAST_BLOCK", 64)
+    monkeypatch.setattr(table_module, "_MIN_BLOCK", 64)
     monkeypatch.setattr(table_module, "_BLOCK_PER_COLUMN", 1)
     rows = ["# note"] * 30 + ["chrom\tposition\tlog2 ratio"]
     rows += ["" if line % 37 == 0 else f"chr{line // 50}\t{line}\t0.5" for line in range(32, 300)]

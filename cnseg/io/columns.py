@@ -103,9 +103,11 @@ def named_scale(name: str) -> str | None:
 def paired_columns(header: Sequence[str]) -> dict[str, dict[str, int]]:
     """Return for each sample the columns `log2` and `baf` that are named like `T1.logR`, `S1_baf` or `baf_T1`."""
     found: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    spelled: dict[str, str] = {}
     for at, name in enumerate(header):
         if not is_value_name(name) and (match := _SUFFIXED.fullmatch(name) or _PREFIXED.fullmatch(name)):
-            found[match["of"]].setdefault("log2" if match["log2"] else "baf", at)
+            track, sample = "log2" if match["log2"] else "baf", spelled.setdefault(match["of"].casefold(), match["of"])
+            found[match["of"] if track in found[sample] else sample].setdefault(track, at)
     return dict(found)
 
 
@@ -117,8 +119,11 @@ def holds_fractions(table: Table, at: int) -> bool:
 
 def check_places(table: Table, frame: pd.DataFrame) -> None:
     """Refuse a row that ends before it starts, and a spreadsheet's row of totals."""
-    if totals := [name for name in frame["chrom"].cat.categories.tolist() if name.casefold() in _TOTALS]:
-        table.refuse(frame, frame["chrom"].isin(totals), f"{totals[0]!r} is no chromosome. Remove the row of totals.")
+    totals = [("chrom", name) for name in frame["chrom"].cat.categories.tolist() if name.casefold() in _TOTALS]
+    last = [(role, str(frame[role].iloc[-1])) for role in ("sample", "gene") if role in frame and len(frame)]
+    for role, name in totals + [(role, name) for role, name in last if name.casefold() in _TOTALS[:3]]:
+        what = "chromosome" if role == "chrom" else role
+        table.refuse(frame, frame[role] == name, f"{name!r} is no {what}. Remove the row of totals.")
     if "end" not in frame:
         return
     advice = "Check whether the two columns are swapped."

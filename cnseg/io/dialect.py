@@ -72,7 +72,7 @@ def filled_width(cells: list[str]) -> int:
 
 def _cells(text: str, separator: str) -> list[str]:
     if '"' not in text:
-        return text.split() if separator == " " else [cell.strip() for cell in text.split(separator)]
+        return text.split() if separator == " " else list(map(str.strip, text.split(separator)))
     return [cell.strip() for cell in next(cell_reader([text], separator))]
 
 

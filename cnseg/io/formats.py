@@ -108,20 +108,32 @@ FORMATS = (
         "ichorCNA's segments", "event copy.number bins median", 1, "log2", value="median", probes="bins", copies=""
     ),
     # Sequenza: sequenza.results
-    _segments(
-        *("Sequenza's segments", "start.pos depth.ratio N.ratio", 1, "ratio"),
-        **{"value": "depth.ratio", "probes": "N.ratio", "copies": "CNt", "major": "A", "minor": "B"},
+    Format(
+        "Sequenza's segments",
+        "start.pos depth.ratio N.ratio",
+        "segments",
+        1,
+        "ratio",
+        {"value": "depth.ratio", "probes": "N.ratio", "copies": "CNt", "major": "A", "minor": "B"},
     ),
     # FACETS: emcncf. Where too few sites are heterozygous, the lesser copy number is NA.
-    _segments(
-        *("FACETS's segments", "num.mark cnlr.median", 1, "log2"),
-        **{"value": "cnlr.median", "copies": "tcn.em tcn", "minor": "lcn.em lcn"},
+    Format(
+        "FACETS's segments",
+        "num.mark cnlr.median",
+        "segments",
+        1,
+        "log2",
+        {"value": "cnlr.median", "copies": "tcn.em tcn", "minor": "lcn.em lcn"},
     ),
     # Battenberg: callSubclones. A subclonal segment has two states, the first in frac1_A of the cells.
-    _segments(
-        *("Battenberg's segments", "nMaj1_A nMin1_A frac1_A", 1, "log2"),
-        **{"value": "LogR", "major": "nMaj1_A", "minor": "nMin1_A"},
-        **{"first_share": "frac1_A", "second_major": "nMaj2_A", "second_minor": "nMin2_A"},
+    Format(
+        "Battenberg's segments",
+        "nMaj1_A nMin1_A frac1_A",
+        "segments",
+        1,
+        "log2",
+        {"value": "LogR", "major": "nMaj1_A", "minor": "nMin1_A"}
+        | {"first_share": "frac1_A", "second_major": "nMaj2_A", "second_minor": "nMin2_A"},
     ),
     # ASCAT: ascat.runAscat, and ascatNgs's summary, whose BCN is the minor copy number
     _segments("ASCAT's segments", "startpos endpos nMajor nMinor", 1, None),

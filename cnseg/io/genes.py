@@ -16,6 +16,7 @@ import pandas as pd
 from cnseg.core.intervals import LOCUS_GAP, merge_loci
 from cnseg.core.schemas.base import SPAN, Schema, columns
 from cnseg.errors import InputError
+from cnseg.io.columns import check_places
 from cnseg.io.dialect import MISSING, column_key, is_number
 from cnseg.io.limits import MAX_POSITION
 from cnseg.io.names import chromosome_name
@@ -114,7 +115,7 @@ def _layout(table: Table) -> tuple[dict[str, int], bool]:
         if lacking := [role for role in ("gene", "chrom", "start", "end") if role not in found]:
             cause = f"no {lacking[0]} column. A gene table needs symbol, chromosome, start and end."
             raise InputError(cause, table.path, table.header_line)
-        is_bed = (found["chrom"], found["start"], found["end"]) == (0, 1, 2) and table.header[0].startswith("#")
+        is_bed = table.header[found["chrom"]].startswith("#")
         return found, is_bed or table.named(*_ZERO_BASED) is not None
     numeric = [bool(table.cells(at)) and table.is_numeric(at) for at in range(4)]
     if ucsc := _gene_pred(table):
@@ -134,8 +135,8 @@ def _read_rows(table: Table) -> tuple[pd.DataFrame, int]:
         role: Column(at, "position") if role in ("start", "end") else Column(at, "name", optional=role != "chrom")
         for role, at in places.items()
     }
-    rows = table.read(wanted).astype({role: "str" for role in places if role not in ("start", "end")})
-    table.refuse(rows, rows["end"] < rows["start"], lambda row: f"end ({row['end']}) is before start ({row['start']}).")
+    check_places(table, rows := table.read(wanted))
+    rows = rows.astype({role: "str" for role in places if role not in ("start", "end")})
     start = np.maximum(rows["start"] - (not zero_based), 0)
     may_be_exons = zero_based and places["chrom"] == 0 and table.width < _BED12_COLUMNS
     return rows.assign(start=start, end=np.maximum(rows["end"], start + 1)), _EXON_GAP if may_be_exons else LOCUS_GAP
@@ -145,7 +146,7 @@ def read_genes(source: Item) -> pd.DataFrame:
     """Read gene models as `chrom start end gene coding`, one row a locus. A gene of no stated type counts as coding."""
     table = Table(source, _ROLES, least=3, ragged=True)
     path = table.path
-    if table.frame is not None and table.header[:4] == list(_LOADED.required):
+    if table.frame is not None and set(_LOADED.required) <= set(table.header):
         return load(source, _LOADED)
     rows, gap = (_read_gff(path), LOCUS_GAP) if _is_gff(table) else _read_rows(table)
     rows = rows.assign(gene=rows["gene"].str.split(r"\s*,\s*")).explode(

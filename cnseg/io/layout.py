@@ -199,7 +199,9 @@ def bin_places(table: Table, options: ReadingOptions, found: Format = _PLAIN) ->
     chrom, start, end = (_column(table, role, found, options) for role in ("chrom", "start", "end"))
     start = table.find("position") if start is None else start
     locus = table.find("locus") if chrom is None else chrom
-    holds_loci = locus is not None and any(re.match(columns.LOCUS, cell) for cell in table.cells(locus))
+    holds_loci = (
+        start is None and locus is not None and any(re.match(columns.LOCUS, cell) for cell in table.cells(locus))
+    )
     if start is None and locus is not None and (holds_loci or table.keys[:1] == ["features"]):
         return {"locus": Column(locus, "text")}
     if (chrom, start, end) == (None,) * 3 and not table.header and table.width > 2 and not holds_fractions(table, 2):

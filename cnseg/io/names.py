@@ -1,7 +1,8 @@
 """The names of samples and chromosomes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -75,14 +76,24 @@ def chromosome_name(name: str) -> str:
     return str(round(float(name.replace(",", ".")))) if _NUMBER_AS_FLOAT.fullmatch(name) else name
 
 
+@lru_cache(maxsize=64)
+def _dtype(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(names, dtype="str"))
+
+
+def categorical(codes: Any, names: Iterable[str]) -> pd.Categorical:
+    """Return names by their codes. A cohort's samples share their chromosomes, so pandas checks those only once."""
+    return pd.Categorical.from_codes(codes, dtype=_dtype(tuple(names)), validate=False)
+
+
 def one_spelling(chrom: "pd.Categorical[Any]", genome: Genome) -> pd.Categorical:
     """Give each chromosome of one sample its first spelling, where the file mixes `chr1` with `1`."""
     spelling: dict[str, str] = {}
-    codes = np.zeros(len(chrom.categories), dtype=chrom.codes.dtype)
     places: dict[str, int] = {}
-    names = chrom.categories.tolist()
-    for code in pd.unique(chrom.codes):
+    old, names = chrom.codes, chrom.categories.tolist()
+    codes = np.zeros(len(names), dtype=old.dtype)
+    for code in pd.unique(old[np.flatnonzero(np.r_[len(old) > 0, old[1:] != old[:-1]])]).tolist():
         name = chromosome_name(names[code])
         name = spelling.setdefault(genome.key(name), name)
         codes[code] = places.setdefault(name, len(places))
-    return pd.Categorical.from_codes(codes[chrom.codes], pd.Index(list(places), dtype="str"), validate=False)
+    return categorical(codes[old], places)

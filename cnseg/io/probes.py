@@ -16,7 +16,7 @@ from cnseg.core.genome import Genome
 from cnseg.core.schemas.probes import PROBE_CLASSES, PROBES
 from cnseg.errors import InputError
 from cnseg.io.limits import MAX_ROWS
-from cnseg.io.names import Roll, one_spelling
+from cnseg.io.names import Roll, categorical, one_spelling
 from cnseg.io.sources import BUILD_LINE, Item, Source, items, origin
 from cnseg.io.tables import Rows, checked_rows, comments
 from cnseg.io.writing import TableWriter
@@ -25,7 +25,6 @@ FORMAT_VERSION = 1
 _TITLE, _COUNT, _ASSAY = "#cnseg probe table, format ", "#rows ", "#assay "
 #: The count is filled in when the last row has been written, so its room is fixed.
 _COUNT_DIGITS = 12
-_CLASSES = pd.CategoricalDtype(PROBE_CLASSES)
 
 
 class ProbeWriter(TableWriter):
@@ -92,21 +91,22 @@ def _one_sample(name: str, parts: list[Rows]) -> pd.DataFrame:
     parts.clear()
     numbers = {column: table[column].to_numpy() for column in ("start", "end", "log2", "weight")}
     chrom, kind = (table[column].combine_chunks() for column in ("chrom", "class"))
-    chrom = pd.Categorical.from_codes(chrom.indices, chrom.dictionary.to_pylist(), validate=False)
-    chrom, start = one_spelling(chrom, Genome()), numbers["start"]
+    chrom = one_spelling(categorical(chrom.indices.to_numpy(), chrom.dictionary.to_pylist()), Genome())
+    start = numbers["start"]
     rows.refuse(pc.equal(table["end"], table["start"]), "which is not after the start", "end")
     rows.refuse(pc.is_inf(table["log2"]), "which is not finite", "log2")
     rows.refuse(pc.or_(pc.is_inf(table["weight"]), pc.less(table["weight"], 0)), "which is no weight", "weight")
-    changes = np.concatenate([[True], chrom.codes[1:] != chrom.codes[:-1]])
-    disorder = ~changes & (np.diff(start, prepend=0) < 0)
-    disorder[changes] = pd.Index(chrom.codes[changes]).duplicated()
+    codes = chrom.codes  # in order of appearance
+    disorder = np.r_[False, (codes[1:] < codes[:-1]) | ((codes[1:] == codes[:-1]) & (start[1:] < start[:-1]))]
     rows.refuse(pa.array(disorder), "so the probes are not sorted. Pass the table through normalize", "start")
-    classes = np.array([PROBE_CLASSES.index(word) for word in kind.dictionary.to_pylist()], np.int8)[kind.indices]
+    classes = np.array([PROBE_CLASSES.index(word) for word in kind.dictionary.to_pylist()], np.int8)[
+        kind.indices.to_numpy()
+    ]
     columns: dict[str, Any] = {
-        "sample": pd.Categorical.from_codes(np.zeros(len(table), np.int8), pd.Index([name]), validate=False),
+        "sample": categorical(np.zeros(len(table), np.int8), [name]),
         "chrom": chrom,
         **numbers,
-        "class": pd.Categorical.from_codes(classes, dtype=_CLASSES, validate=False),
+        "class": categorical(classes, PROBE_CLASSES),
     }
     return pd.DataFrame(columns, copy=False)
 

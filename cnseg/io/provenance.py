@@ -45,10 +45,6 @@ def result_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / RECORD)
 
 
-def checksums(paths: Iterable[Path]) -> dict[Path, str]:
-    return {path: checksum(path) for path in paths}
-
-
 def list_results(folder: Path, known: dict[Path, str], name: str = RECORD) -> None:
     """Put the checksums of a folder's files in its record. `known` has those that were taken earlier."""
     record = json.loads((folder / name).read_bytes()) if (folder / name).exists() else {"program": "cnseg"}
@@ -73,6 +69,6 @@ def _write(path: Path, record: dict[str, object]) -> None:
     path.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 
-def write_provenance(path: Path, command: str, options: Options, inputs: Iterable[Path]) -> None:
+def write_provenance(path: Path, command: str, options: Options, inputs: Iterable[Path], **further: object) -> None:
     """Write the record as JSON."""
-    _write(path, provenance(command, options, inputs))
+    _write(path, provenance(command, options, inputs) | further)

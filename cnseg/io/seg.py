@@ -34,7 +34,7 @@ log = logging.getLogger("cnseg")
 
 def _with_states(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     """Complete the total, major and minor copy numbers from those that the table has."""
-    copies, first, second = (frame.get(name, pd.Series(np.nan, frame.index)).clip(lower=0) for name in _STATES)
+    copies, first, second = (column for _, column in frame.reindex(columns=_STATES).clip(lower=0).items())
     if {"first_share", "second_major", "second_minor"} <= set(frame.columns):
         share = frame["first_share"].where(frame["second_major"].notna(), 1)
         first = share * first + (1 - share) * frame["second_major"].fillna(0)
@@ -42,7 +42,7 @@ def _with_states(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     copies = copies.fillna(first + second)
     table.refuse(frame, second > copies + 0.5, "the minor copy number is above the total. Check the columns' names.")
     first, second = first.fillna(copies - second), second.fillna(copies - first).mask(copies == 0, 0)
-    states = copies, np.maximum(first.mask(copies == 0, 0), second), np.minimum(first.fillna(0), second).clip(lower=0)
+    states = copies, np.maximum(first.mask(copies == 0, 0), second), np.maximum(np.minimum(first.fillna(0), second), 0)
     return frame.assign(**{name: rounded(values) for name, values in zip(_STATES, states, strict=True)})
 
 
@@ -136,7 +136,7 @@ def _without_overlaps(table: Table, frame: pd.DataFrame, follows: np.ndarray) ->
 def _read_file(item: Item, fallback: str, options: ReadingOptions) -> tuple[pd.DataFrame, list[str]]:
     """Return a file's segments and every sample that it names."""
     table = columns.open_table(item, options)
-    if table.frame is not None and table.header[:6] == list(SEGMENTS.required):
+    if table.frame is not None and set(SEGMENTS.required) <= set(table.header):
         return load(item, SEGMENTS), named_samples(table.frame)
     layout = segment_layout(table, options)
     mean = {"log2": Column(min(layout.values), "number")} if layout.values else {}

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from cnseg.errors import InputError, UsageError
+from cnseg.errors import IN_MEMORY, InputError, UsageError
 from cnseg.io.text import lines
 from cnseg.specs.shared import BUILDS
 
@@ -18,8 +18,6 @@ Item = str | PathLike[str] | pd.DataFrame
 Source = Item | Iterable[Item]
 AnyOptions = TypeVar("AnyOptions")
 
-#: How a message names a DataFrame.
-IN_MEMORY = Path("the table")
 BUILD_LINE = "#genome "
 
 
@@ -30,7 +28,7 @@ def items(source: Source | None) -> Iterator[Item]:
 
 def origin(item: Item) -> Path:
     """Return an item's path, or what stands for it in a message."""
-    return IN_MEMORY if isinstance(item, pd.DataFrame) else Path(item)
+    return Path(IN_MEMORY) if isinstance(item, pd.DataFrame) else Path(item)
 
 
 def is_comment(line: str) -> bool:

@@ -34,6 +34,7 @@ from cnseg.io.dialect import (
     read_head,
 )
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS
+from cnseg.io.names import categorical
 from cnseg.io.sources import Item, origin
 from cnseg.io.text import blocks
 
@@ -46,8 +47,8 @@ _TYPES = {
 }
 _NUMERIC: tuple[Kind, ...] = ("position", "number")
 #: Characters in a block. It grows with the columns, whose own cost must stay small beside that of their cells.
-_BLOCK_PER_COLUMN, _LEAST_BLOCK, _MOST_BLOCK = 1 << 15, 1 << 22, 1 << 26
-_TELLING_CELLS = 20
+_BLOCK_PER_COLUMN, _MIN_BLOCK, _MAX_BLOCK = 1 << 15, 1 << 22, 1 << 26
+_TELLING_CELLS, _FEW_NAMES = 20, 100
 _SHOWN_CHARACTERS, _SHOWN_NAMES = 40, 8
 
 log = logging.getLogger("cnseg")
@@ -104,6 +105,14 @@ def as_text(column: pd.Series) -> pa.Array:
     is_mixed = column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed")
     text = pa.array(column.astype("str") if is_mixed else column, from_pandas=True).cast(pa.string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def _array(cells: pa.Array) -> Any:
+    if pa.types.is_dictionary(cells.type):
+        if len(cells.dictionary) > _FEW_NAMES:  # genes, or the names of probes
+            return cells.to_pandas().array
+        return categorical(cells.indices.to_numpy(), cells.dictionary.to_pylist())
+    return pd.array(cells, dtype="str") if cells.type == pa.string() else cells.to_numpy(zero_copy_only=False)
 
 
 def _head_of(frame: pd.DataFrame) -> Head:
@@ -182,7 +191,7 @@ class Table:
         if self.frame is not None:
             yield from [self._of_frame(self.frame, columns, numbers)] if len(self.frame) else []
             return
-        size = min(max(_LEAST_BLOCK, _BLOCK_PER_COLUMN * self.width), _MOST_BLOCK)
+        size = min(max(_MIN_BLOCK, _BLOCK_PER_COLUMN * self.width), _MAX_BLOCK)
         for lines, block in blocks(self.path, size):
             if (above := self._first_line - lines.start) > 0:
                 lines, block = lines[above:], block.split("\n", above)[-1] if above < len(lines) else ""
@@ -273,9 +282,8 @@ class Table:
             converted = {name: numbers.read(table[name], kind == "position", False) for name, kind in kinds.items()}
         except CellError:
             return None
-        frame = table.to_pandas(use_threads=False).assign(**converted)
-        frame.index = pd.RangeIndex(lines.start, lines.stop)
-        return self._checked(frame, columns)
+        arrays = {name: converted[name] if name in converted else _array(table[name].chunk(0)) for name in columns}
+        return self._checked(pd.DataFrame(arrays, pd.RangeIndex(lines.start, lines.stop), copy=False), columns)
 
     def _is_row(self, cells: list[str], line: int, sample_first: bool) -> bool:
         """Tell a row from an empty line, a comment or a repeated header. A sample's name may start with #."""
@@ -312,7 +320,7 @@ class Table:
         """Return a column's array; or None if its numbers are ambiguous, and other columns may yet settle that."""
         cells = pc.utf8_trim_whitespace(cells)
         if column.kind in ("name", "text"):
-            return (cells.dictionary_encode() if column.kind == "name" else cells).to_pandas().array
+            return _array(cells.dictionary_encode() if column.kind == "name" else cells)
         try:
             return numbers.read(cells, column.kind == "position", final)
         except CellError as error:

@@ -101,6 +101,8 @@ def _of_file(path: Path, schema: Schema) -> Iterator[Rows]:
         top = []
         while is_comment(text := stream.readline(MAX_LINE).decode("utf-8-sig")):
             top.append(text.rstrip())
+        if any("\r" in line.rstrip() for line in (*top, text)):
+            raise InputError(f"its lines end in carriage returns alone. {_ADVICE}", path)
         if not text:
             raise InputError("the file holds no table. Check the step that wrote it.", path)
         header, line = next(cell_reader([text.removeprefix("#").splitlines()[0]], "\t")), len(top) + 2

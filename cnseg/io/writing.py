@@ -19,7 +19,7 @@ from cnseg.io.table import as_text
 from cnseg.io.text import compress
 
 #: Small frames wait until there are this many rows or frames, and the text of a long one is never in memory whole.
-_MIN_ROWS, _MAX_FRAMES, _MAX_ROWS = 10_000, 256, 1 << 17
+_MIN_ROWS, _MAX_FRAMES, _MAX_ROWS = 2000, 256, 1 << 17
 #: pyarrow quotes all text or none, which bedtools cannot read. So our own few quotes pass through it as this byte.
 _QUOTE = "\1"
 _PLAIN = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 14, delimiter="\t", quoting_style="none")

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from cnseg.io.columns import LOCUS, check_places
 from cnseg.io.dialect import ERRORS, MISSING
 from cnseg.io.layout import Layout
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS, MAX_SAMPLES
-from cnseg.io.names import one_spelling
+from cnseg.io.names import categorical, one_spelling
 from cnseg.io.probes import check_complete
 from cnseg.io.signals.spool import Spool
 from cnseg.io.table import Column, Table, shown
@@ -43,7 +44,7 @@ log = logging.getLogger("cnseg")
 
 def fractions(values: Floats) -> Floats:
     """Return GC content or mappability as fractions. Negative values mean unknown."""
-    values = np.where(values < 0, np.nan, values)
+    values = np.where((values < 0) | np.isinf(values), np.nan, values)
     return values / 100 if np.any(values > _MAX_FRACTION) else values
 
 
@@ -73,8 +74,8 @@ def _split_loci(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _placed(frame: pd.DataFrame) -> Bools:
-    chrom = pd.Categorical(frame["chrom"])
-    placed = ~chrom.categories.isin(_NO_CHROMOSOME)[chrom.codes]
+    chrom: Any = frame["chrom"].array
+    placed = np.array([name not in _NO_CHROMOSOME for name in chrom.categories.tolist()])[chrom.codes]
     for name in {"start", "end"}.intersection(frame.columns):
         placed &= ~np.isnan(frame[name].to_numpy())
     return placed
@@ -84,9 +85,13 @@ def _classes(table: Table, frame: pd.DataFrame) -> np.ndarray:
     codes = np.zeros(len(frame), np.int8)
     for name, words in _CLASS_WORDS.items():
         if name in frame:
-            column = pd.Categorical(frame[name])
-            found = pd.Index(PROBE_CLASSES).get_indexer(column.categories.str.lower().map(words))[column.codes]
-            codes = np.where(found < 0, codes, found).astype(np.int8)
+            column: Any = frame[name].array
+            word = pc.index_in(
+                pc.utf8_lower(pa.array(column.categories.array)), pa.array(list(words), pa.large_string())
+            )
+            numbers = np.array([*map(PROBE_CLASSES.index, words.values()), -1], np.int8)
+            found = numbers[np.asarray(word.fill_null(-1))][column.codes]
+            codes = np.where(found < 0, codes, found)
             if name == "class":
                 table.refuse(frame, found < 0, lambda row: f"class {shown(row['class'])} is not in {PROBE_CLASSES}.")
     return codes
@@ -106,7 +111,8 @@ class _Collector:
         self.rows: Counter[str | None] = Counter()
 
     def _arrays(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
-        chrom, known = pd.Categorical(frame["chrom"]), self._chromosomes
+        chrom: Any = frame["chrom"].array
+        known = self._chromosomes
         codes = np.array([known.setdefault(name, len(known)) for name in chrom.categories.tolist()], np.int32)
         arrays = {"chrom": codes[chrom.codes]}
         arrays |= {name: frame[name].to_numpy(np.int64) for name in ("start", "end") if name in frame}
@@ -137,7 +143,7 @@ class _Collector:
     def shared(self, sample: str | None) -> pd.DataFrame:
         """Return all of a sample's columns but the values."""
         data: dict = {name: self._spool.take((sample, name)) for name in self._fields}
-        chrom = pd.Categorical.from_codes(data.pop("chrom"), pd.Index(list(self._chromosomes)), validate=False)
+        chrom = categorical(data.pop("chrom"), self._chromosomes)
         start, layout = data.pop("start"), self._layout
         start, end = half_open(start, data.pop("end", _tile_ends(start) if layout.format.tiled else None), layout.base)
         if layout.grouping and 2 * len(np.unique(chrom.codes.astype(np.int64) * STRIDE + start)) <= len(start):
@@ -145,10 +151,12 @@ class _Collector:
             raise self._table.fault(f"{cause} Say so with --sample-column, or remove the column.")
         data |= {name: fractions(data[name]) for name in ("gc", "mappability") if name in data}
         if "class" in data:
-            data["class"] = pd.Categorical.from_codes(data["class"], pd.Index(PROBE_CLASSES), validate=False)
+            data["class"] = categorical(data["class"], PROBE_CLASSES)
         lines, spelled = data.pop("line", None), one_spelling(chrom, Genome.of(self._build))
         bins = pd.DataFrame({"chrom": spelled, "start": start, "end": end} | data, lines, copy=False)
-        return check_coordinates(bins, self._build, self._table.path, numbered=True).reset_index(drop=True)
+        if self._build:
+            bins = check_coordinates(bins, self._build, self._table.path, numbered=True).reset_index(drop=True)
+        return bins
 
 
 def _with_values(shared: pd.DataFrame, **values: Floats) -> pd.DataFrame:
@@ -170,7 +178,7 @@ def read_bins(table: Table, layout: Layout, build: str | None) -> Iterator[tuple
         for frame in table.batches(layout.columns | {str(at): Column(at, "number") for at in _numbers(layout)}):
             frame = _split_loci(table, frame) if "locus" in frame else frame
             if not (placed := _placed(frame)).all():
-                row = np.argmin(placed)
+                row = int(np.argmin(placed))
                 first = first or f"line {frame.index[row]}, whose chromosome is {shown(frame['chrom'].iloc[row])}"
                 unplaced, frame = unplaced + len(frame) - placed.sum(), frame[placed]
             if len(frame):

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -161,10 +162,10 @@ def read_signals(
     A sheet names the sample of each one-sample file that it lists. Where it gives a sample several files that are not
     its targets and antitargets, they are replicates, and come one after another under the same name.
     """
-    options, paths, roll = options or ReadingOptions(), list(items(source)), Roll()  # type: ignore[arg-type]
-    if signals := [item for item in paths if isinstance(item, Signal)]:
-        yield from signals
-        return
+    given: list[Any] = list(items(source))  # type: ignore[arg-type]
+    options, roll = options or ReadingOptions(), Roll()
+    yield from (item for item in given if isinstance(item, Signal))
+    paths = [item for item in given if not isinstance(item, Signal)]
     named = zip(paths, fallback_names(paths, options.sample), _sheet_names(paths, sheet), strict=True)
     sources = [
         _source(path, name, listed or (name if options.rename else None), options) for path, name, listed in named

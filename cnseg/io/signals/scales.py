@@ -104,7 +104,7 @@ def _looks_like_fractions(signal: Signal, values: Floats) -> bool:
         return False
     is_genome = signal.bins["chrom"].nunique() >= CENTRING_CHROMOSOMES and values.min() >= 0
     at_0, at_1 = np.mean(values < 0.05), np.mean(values > 0.95)
-    return bool(values.max() <= 1 and (is_genome or np.mean(values == 1) > 0.02)) or min(at_0, at_1) > 0.05
+    return bool(values.max() <= 1 and (is_genome or np.mean(values == 1) > 0.02)) or bool(min(at_0, at_1) > 0.05)
 
 
 def _check(signal: Signal, values: Floats, by_user: bool) -> None:
