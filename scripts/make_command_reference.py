@@ -1,5 +1,6 @@
 """Write docs/commands.md from cnseg/specs."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,7 +17,6 @@ INTRODUCTION = """\
 `--provenance FILE` for a record of its version, options and inputs. See also [file formats](formats.md) and
 [exit codes](clinical.md#exit-codes).
 """
-ROLES = {"input": "Reads", "output": "Writes", "option": "Setting"}
 
 
 def _params(stage: Stage) -> list[Param]:
@@ -29,45 +29,50 @@ def _spelled(param: Param) -> str:
     if param.kind is bool:
         return param.flag
     names = {Path: "DIR" if param.name.endswith("dir") else "FILE", int: "N", float: "X"}
-    return f"{param.flag} {names.get(param.kind, 'TEXT')}"
+    value = ",".join(param.about.choices) or names.get(param.kind, "TEXT")
+    return f"{param.flag}={value}" + "..." * param.many
 
 
 def _row(param: Param) -> str:
     about = param.about
-    bounds = [f"{word} {limit:,}" for word, limit in (("from", about.low), ("up to", about.high)) if limit is not None]
-    sentences = (
-        about.label,
-        about.help.removesuffix("."),
-        "One of " + ", ".join(f"`{choice}`" for choice in about.choices) if about.choices else "",
-        " ".join(bounds).capitalize(),
-        "May be repeated" if param.many and not about.positional else "",
-    )
     unset = param.default is None or param.default is False or param.default == ()
-    default = "required" if param.required else "" if unset else f"`{param.default}`"
-    return f"| `{_spelled(param)}` | {default} | {'. '.join(filter(None, sentences))}. |"
+    sentences = (
+        "Writes: " * (about.role == "output") + about.label,
+        about.help.removesuffix("."),
+        "Required" if param.required else "" if unset else f"Default `{param.default}`",
+    )
+    return f"| `{_spelled(param)}` | {'. '.join(filter(None, sentences))}. |"
+
+
+def _shared() -> list[Param]:
+    """Return what several commands declare alike. `run` does not count, since it declares all."""
+    counts = Counter(param for stage in COMMANDS if not stage.whole_run for param in _params(stage))
+    return [param for param, count in counts.items() if count > 1 and not param.about.positional]
+
+
+def _table(listed: list[Param]) -> Iterator[str]:
+    rows = [_row(param) for role in ("input", "output", "option") for param in listed if param.about.role == role]
+    yield from ("", "| Flag | Meaning |", "|---|---|", *rows)
 
 
 def _section(stage: Stage) -> Iterator[str]:
-    """Yield a command's tables. `run` only names what it shares with a stage."""
+    """Yield a command's own flags. It only names those that are described elsewhere."""
     yield from ("", f"## {stage.name}", "", f"{stage.summary[0].upper()}{stage.summary[1:]}.")
-    own = _params(stage)
-    passed_on = []
-    for other in STAGES if stage.name == "run" else ():
-        if shared := [param for param in own if param in _params(other)]:
-            own = [param for param in own if param not in shared]
-            flags = ", ".join(f"`{param.flag}`" for param in shared)
-            passed_on.append(f"| [{other.name}](#{other.name}) | {flags} |")
-    for role, title in ROLES.items():
-        if rows := [_row(param) for param in own if param.about.role == role]:
-            yield from ("", f"| {title} | Default | Meaning |", "|---|---|---|", *rows)
-    if passed_on:
-        yield from ("", "It also takes these, and passes each to every stage that has it.", "")
-        yield from ("| Described under | Options |", "|---|---|", *passed_on)
+    if stage.name == "run":
+        elsewhere = [param for other in STAGES for param in _params(other)]
+        also = "It also takes the settings of every stage, and the inputs that no stage writes."
+    else:
+        elsewhere = _shared()
+        flags = " ".join(f"`{param.flag}`" for param in _params(stage) if param in elsewhere)
+        also = flags and f"[Shared](#shared-flags): {flags}"
+    yield from _table([param for param in _params(stage) if param not in elsewhere])
+    yield from ("", also) if also else ()
 
 
 def reference() -> str:
     """Return the text of the page."""
-    return "\n".join([INTRODUCTION.rstrip(), *(line for stage in COMMANDS for line in _section(stage)), ""])
+    sections = (line for stage in COMMANDS for line in _section(stage))
+    return "\n".join([INTRODUCTION.rstrip(), *sections, "", "## Shared flags", *_table(_shared()), ""])
 
 
 if __name__ == "__main__":

@@ -80,6 +80,13 @@ def test_cohort_tutorial(follow):
         assert len(vcf.header.samples) == 40
 
 
+def test_plasma_tutorial(follow):
+    follow("tutorial-plasma.md")
+    samples = read("results/plasma/samples.tsv")
+    assert samples.tumour_detected.tolist() == [True, True, False, True, True]
+    assert samples.tumour_fraction.dropna().tolist() == pytest.approx([0.3, 0.008, 0.2, 0.03], rel=0.35)
+
+
 def test_python_example():
     (example,), names = blocks("python.md", "python"), {}
     exec(example, names)
