@@ -22,13 +22,12 @@ class Allelic:
 
 
 def allelic_states(table: pd.DataFrame, fit: SampleFit) -> Allelic:
-    """Only a place with two germline copies has alleles to lose. Without any, every value is NaN."""
+    """Alleles are read only where there are two germline copies. Without any, every value is NaN."""
     total, minor, cell_fraction, baf, imbalance = values = np.full((5, len(fit.level)), np.nan)
     paired = fit.germline == 2
     if fit.stated and "minor" in table:
         major, minor[:] = (np.rint(table[name].to_numpy(np.float64).clip(0)) for name in ("major", "minor"))
         total[:], imbalance[:] = major + minor, np.where(np.isnan(minor), np.nan, major != minor)
-        values[:, ~paired] = np.nan
     elif (alleles := fit.segments.alleles) is not None and paired.any():
         states = assign_states(replace(fit.segments, log2=fit.level).where(paired), fit.mixture)
         seen = np.where(np.isnan(states.baf), np.nan, states.imbalance)

@@ -143,7 +143,7 @@ def _with_purity(fit: SampleFit, states: Allelic, options: CallOptions) -> Segme
     copy_number = np.where(known, copy_number, fit.germline) + 0.0
     miss = np.abs(copies - copy_number)
     subclonal = (direction != 0) & ((miss >= np.maximum(MISS_COPIES, MISS_ERRORS * sd)) | (copy_number == unmoved))
-    agreed = by_state == direction
+    agreed = (by_state == direction) | (np.isfinite(states.total) & fit.stated)
     copy_number = np.where(agreed, states.total, copy_number)
     subclonal = np.where(agreed & (not fit.stated), states.cell_fraction < 1, subclonal)
 

@@ -77,7 +77,7 @@ def filter_calls(fit: SampleFit, calls: SegmentCalls, options: CallOptions) -> F
         e_values = e_values * np.exp(-np.fmax(alleles.imbalance, 0))
     reasons = {
         "in_normals": _in_normals(evidence.variant, calls.change),
-        "variable_locus": evidence.variable_locus,
+        "variable_locus": evidence.variable_locus & (not fit.stated),
         "beyond_purity": _beyond_purity(fit, short) if fit.purity > 0 and not fit.stated else never,
         "faint": short & calls.subclonal & (np.abs(calls.copies - fit.germline) < 0.5) & fit.constitutional,
     }

@@ -6,6 +6,7 @@ A run of probes is tested against each known state, which takes far less evidenc
 import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
+from cnseg.segment.depth import prefix_sums
 from cnseg.segment.profile import Profile
 
 #: The log2 of no copies (stray reads remain), one, three and four; their prior probabilities; and how far each strays.
@@ -14,6 +15,8 @@ STATE_PRIORS = np.array([0.03, 0.55, 0.37, 0.05])
 STATE_SDS = np.array([1.5, 0.1, 0.07, 0.1])
 #: Longer events are the segmenters' to find.
 MAX_PROBES = 8
+#: The targets that have moved an event's way hold this much of its weight.
+MIN_MOVED = 0.75
 #: An event is kept if noise would give a sample fewer than this many as strong.
 MAX_EXPECTED_FALSE = 2.0
 #: Real probes have outliers, so no null has more degrees of freedom.
@@ -24,11 +27,10 @@ MARKOV_SLACK = 0.25
 
 def null_of(profile: Profile, first: Ints, last: Ints) -> tuple[Floats, Floats]:
     """Return the scale and the degrees of freedom of each run's mean where nothing has changed."""
-    own = profile.depth.errors(first, last)
     if profile.assay.inflation:
-        weights = np.append(0, np.cumsum(profile.weight))
+        weights = prefix_sums(profile.weight)
         return profile.assay.null(last - first, weights[last] - weights[first])
-    return own, (last - first) / max(profile.depth.inverse_df, 1 / MAX_FREEDOM)
+    return profile.depth.errors(first, last), (last - first) / max(profile.depth.inverse_df, 1 / MAX_FREEDOM)
 
 
 def _log_t(residual: Floats, scale: Floats, freedom: Floats) -> Floats:
@@ -54,9 +56,9 @@ def germline_events(profile: Profile, edges: Ints, compression: float = 1.0) -> 
     first = np.repeat(moved, MAX_PROBES)
     last = first + np.tile(np.arange(1, MAX_PROBES + 1), len(moved))
     first, last = first[last <= len(side)], last[last <= len(side)]
-    weights, totals, sides = (np.append(0, np.cumsum(v)) for v in (profile.weight, profile.weight * change, side))
+    weights, totals, sides = (prefix_sums(profile.weight * values) for values in (1, change, side))
     usable = (side[first] == side[last - 1]) & (segment[first] == segment[last - 1])
-    usable &= 2 * np.abs(sides[last] - sides[first]) > last - first
+    usable &= np.abs(sides[last] - sides[first]) > MIN_MOVED * (weights[last] - weights[first])
     first, last = first[usable], last[usable]
     mean = (totals[last] - totals[first]) / (weights[last] - weights[first])
     scale, freedom = null_of(profile, first, last)

@@ -101,7 +101,7 @@ def _without_purity(fit: Fit) -> Fit:
 
 
 def _beyond_normals(evidence: Evidence, counted: Bools, fit: Fit) -> bool:
-    """Tell whether the changes that the normals' noise cannot make are enough for a purity, with a focal one to spare."""
+    """Tell whether the changes beyond the normals' noise are enough for a purity, with a focal one to spare."""
     segments = evidence.segments
     sure = benjamini_hochberg(evidence.expected_false(segments.log2 - fit.neutral)) <= PURITY_FDR
     plain = replace(segments, log2=np.where(sure, segments.log2, fit.neutral)).where(counted)
