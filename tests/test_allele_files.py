@@ -7,7 +7,7 @@ import pytest
 
 from cnseg.alleles.reading import read_alleles
 from cnseg.core.schemas.alleles import ALLELES
-from cnseg.errors import InputError
+from cnseg.errors import InputError, UsageError
 from cnseg.io.alleles import allele_table, baf_of_difference
 from cnseg.io.pileups import allele_kind, pileup_signal
 from cnseg.io.tables import write_table
@@ -45,7 +45,7 @@ def vcf(samples, *records, header=()):
     fields = (f"##FORMAT=<ID={key},Number={kind.replace(',', ',Type=')}>" for key, kind in FORMATS.items())
     rows = ("chr1 {} . {} {} . REJECT {}".format(*record.split(" ", 3)) for record in records)
     columns = f"#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT {samples}"
-    return tabs("##fileformat=VCFv4.2", *fields, *header, columns, *rows)
+    return tabs("##fileformat=VCFv4.2", *fields, *header, columns, *rows, "")
 
 
 def rows(table, columns=COUNTS):
@@ -135,6 +135,7 @@ def test_affymetrix_differences_become_fractions():
         (("chrom position ref_count depth", "1 10 4 9"), "counts one allele"),
         (("chrom start end S1", "1 10 20 0.5"), "needs the columns chromosome and position"),
         (('{"htsget":{"urls":[{"url":"other.vcf"}]}}',), "needs the columns"),
+        (("chrom position S1",), "has no site"),
         (("##filed", "1 2 3"), "this is not VCF"),
     ],
 )
@@ -210,6 +211,8 @@ def test_alleles_are_never_given_to_another_sample(save, caplog):
     assert settled(read_alleles(lone), "A")["A"]["sample"].tolist() == ["A"]
     with pytest.raises(InputError, match="no sample"):
         settled(read_alleles(lone), "A", "C")
+    with pytest.raises(UsageError, match="Add --alleles"):
+        settled(read_alleles((), lone), "A")
     named = save(tabs("sample chrom pos ref_count alt_count", "B 1 100 30 10"))
     with pytest.raises(InputError, match="no sample"):
         settled(read_alleles(named), "A")

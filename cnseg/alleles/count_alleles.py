@@ -1,5 +1,6 @@
 """count-alleles: the reads of each allele at given sites, by the rules of htslib's pileup."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -49,7 +50,9 @@ def allele_counts(
         tally = AlleleTally(file, table, options)
         for records in file.records(options.threads, True, None if fasta is None else origin(fasta)):
             tally.add(records)
-        yield tally.table(sample)
+        if (counts := tally.table(sample)).empty:
+            logging.getLogger("cnseg").warning("no read of %s covers a site and passes the filters", file.path)
+        yield counts
 
 
 class AlleleTally:

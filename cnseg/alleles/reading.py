@@ -13,7 +13,7 @@ from typing import IO, TypeVar
 
 import pandas as pd
 
-from cnseg.errors import InputError
+from cnseg.errors import InputError, UsageError
 from cnseg.io.allele_tables import ROLES, Sites, read_allele_table
 from cnseg.io.alleles import BASES, allele_table, is_allele_table, with_normal
 from cnseg.io.names import Roll, name_of_file
@@ -69,6 +69,8 @@ class _Store:
             data = pickle.dumps(rows, pickle.HIGHEST_PROTOCOL)
             self.parts.setdefault(names[own], []).append((self._file.tell(), self._file.write(data)))
             self._file.flush()
+        if not names and not exact:  # normalize writes a table without rows for samples that have no alleles
+            raise InputError("the table has no site.", label)
         self.exact.update(names.values() if exact else ())
         return list(names.values())
 
@@ -128,6 +130,8 @@ class AlleleSet(Mapping[str, pd.DataFrame]):
         """Return a sample's alleles. `own` and `normal` came with its depth, and give way to any that were given."""
         table = self._own.table(self._stored[sample], sample) if sample in self._stored else own
         if table is None:
+            if self._normals.parts and not self._stored and self._roles.get(sample) != "normal":
+                raise UsageError(f"--normal-alleles is given, but {sample!r} has no alleles of its own. Add --alleles.")
             return None
         given = self._given_normal(sample)
         if given is None and table["normal_baf"].isna().all():

@@ -10,7 +10,7 @@ import pandas as pd
 from cnseg.core.arrays import Floats, Ints
 from cnseg.errors import InputError
 from cnseg.io.alleles import BASES, MEASURED
-from cnseg.io.columns import listing, paired_columns
+from cnseg.io.columns import check_places, listing, paired_columns
 from cnseg.io.names import Roll, name_in_preamble
 from cnseg.io.table import Column, Kind, Table, shown
 
@@ -61,7 +61,10 @@ def place_columns(table: Table) -> dict[str, Column]:
 
 def placed(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     """Return the rows that have a place, with positions from 0."""
-    if (lost := frame["chrom"].isin(_UNPLACED) | ~(frame["position"] > 0)).any():
+    check_places(table, frame)
+    chrom = pd.Categorical(frame["chrom"])
+    is_unplaced = np.array([name in _UNPLACED for name in chrom.categories.tolist()], bool)
+    if (lost := is_unplaced[chrom.codes] | ~(frame["position"].to_numpy() > 0)).any():
         cause = "%s: left out %d sites without a position, the first on line %d"
         log.warning(cause, table.path, lost.sum(), frame.index[lost][0])
         frame = frame[~lost]
@@ -111,7 +114,8 @@ def _counted(frame: pd.DataFrame) -> pd.DataFrame:
 def base_numbers(letters: pd.Series) -> Ints:
     """Return each letter's place among the `BASES`, or -1."""
     column = pd.Categorical(letters)
-    return np.append(pd.Index(BASES).get_indexer(column.categories.str.upper()), -1)[column.codes].astype(np.int64)
+    found = [str(name).upper() for name in column.categories.tolist()]
+    return np.array([*(BASES.index(name) if name in BASES else -1 for name in found), -1], np.int64)[column.codes]
 
 
 def _long(table: Table) -> Iterator[Sites]:

@@ -71,6 +71,7 @@ def _seqz(table: Table) -> tuple[pd.DataFrame, dict[str, Any]]:
     columns |= {"gc": _column(table, "GC.percent"), "zygosity": _column(table, "zygosity.normal", "name")}
     frame = placed(table, table.read(place_columns(table) | columns))
     check_counts(table, frame, {name: columns[name] for name in ("depth", "normal", "reads")})
+    table.refuse(frame, ~frame["zygosity"].isin(["het", "hom"]), "zygosity.normal must be het or hom.")
     reads = frame["reads"].where(frame["zygosity"] == "het").to_numpy()
     minor = np.rint(frame["minor"].to_numpy() * reads)
     alt = np.where(frame["position"] % 2, minor, reads - minor)

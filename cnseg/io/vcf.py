@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -61,7 +62,8 @@ def _opened(path: Path) -> Iterator[VariantFile]:
                 for numbers, block in blocks(path, 1 << 22):
                     if numbers.start == 1 and not block.startswith("##fileformat=VCF"):
                         raise InputError("this is not VCF, which starts with ##fileformat=VCF.", path, 1)
-                    file.write(block.replace("<ID=DP,Number=1,Type=Integer", "<ID=DP,Number=1,Type=Float"))
+                    block = block.replace("<ID=DP,Number=1,Type=Integer", "<ID=DP,Number=1,Type=Float")
+                    file.writelines(f"{line}\n" for line in map(str.rstrip, block.split("\n")) if line)
         verbosity = pysam.set_verbosity(0)
         try:
             with pysam.VariantFile(str(copy)) as variants:
@@ -158,6 +160,9 @@ def read_vcf_alleles(path: Path, options: AlleleOptions, as_normal: bool) -> Ite
             wanted = [tumour] if tumour else [name for name in samples if name != normal] or samples
             normal = None if normal in wanted else normal
         read, frequency = [*wanted, *filter(None, [normal])], _frequency_reader(file)
+        if not (normal or as_normal) and len(read) < len(samples):
+            cause = "%s: %r is read without a normal. If another column is its normal, name that with --normal-id"
+            logging.getLogger("cnseg").warning(cause, path, tumour)
         columns = [f"{at}{allele}" for at in range(len(read)) for allele in "RA"]
         rows = (
             (r.contig, r.start, frequency(r), *(n for name in read for n in _counts(r.samples[name], ref, alt)))
