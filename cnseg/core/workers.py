@@ -3,14 +3,18 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection, wait
+from multiprocessing.synchronize import Lock
+from typing import Any, TypeVar, cast
 
 from cnseg.errors import CnsegError
 
@@ -19,33 +23,24 @@ Result = TypeVar("Result")
 
 #: Items queued for forked workers beyond two each, to keep them busy while the parent writes a batch of results.
 _SPARE = 4
-#: The pool's threads need the interpreter's lock for each piece of a pickle, and by default wait 5 ms for it.
-_SWITCH_SECONDS = 0.0005
-_inherited: list[Callable[[Any], Any]] = []  # in a forked worker, the function that it serves
 
 
-def _in_order(
-    pool: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
-) -> Iterator[Result]:
-    pending: deque[Future[Result]] = deque()
+def _threaded(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    pool, pending = ThreadPoolExecutor(threads), deque[Future[Result]]()
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > ahead:
+            if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    except BrokenExecutor:
-        raise CnsegError("a worker was killed, perhaps for lack of memory. Try fewer --threads.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `map`, on `threads` threads, taking only a few items ahead so that memory stays flat."""
-    if threads == 1:
-        return map(function, items)
-    return _in_order(ThreadPoolExecutor(threads), function, items, 2 * threads)
+    return map(function, items) if threads == 1 else _threaded(function, items, threads)
 
 
 def both(first: Callable[[], Item], second: Callable[[], Result], threads: int) -> tuple[Item, Result]:
@@ -63,25 +58,62 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _adopt(function: Callable[[Any], Any]) -> None:
-    _inherited[:] = [function]
+def _serve(function: Callable[[Any], Any], tasks: Connection, turn: Lock, results: Connection) -> None:
     gc.freeze()  # or a collection walks, and so copies, the parent's objects
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it, once
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    sender = ThreadPoolExecutor(1)
+    while True:
+        with turn:
+            task = tasks.recv_bytes()
+        number, item = pickle.loads(task)
+        try:
+            answer = pickle.dumps((number, function(item), None))
+        except Exception as error:
+            if not isinstance(error, CnsegError):
+                error.add_note(traceback.format_exc())
+            answer = pickle.dumps((number, None, error))
+        sender.submit(results.send_bytes, answer)
 
 
-def _serve(item: Any) -> Any:
-    return _inherited[0](item)
+def _forked(function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
+    """The workers inherit the function, so it need not be pickled. Each side sends from a thread, and never waits."""
+    context, done = multiprocessing.get_context("fork"), dict[int, tuple[Any, Exception | None]]()
+    (inbox, tasks), turn, workers = context.Pipe(duplex=False), context.Lock(), {}
+    for _ in range(count):
+        results, outbox = context.Pipe(duplex=False)
+        workers[results] = context.Process(target=_serve, args=(function, inbox, turn, outbox), daemon=True)
+        workers[results].start()
+        outbox.close()
+    inbox.close()
 
+    def result(wanted: int) -> Result:
+        while wanted not in done:
+            for ready in cast(list[Connection], wait(list(workers))):
+                try:
+                    number, value, error = pickle.loads(ready.recv_bytes())
+                except (EOFError, OSError):
+                    raise CnsegError("a worker was killed, perhaps for lack of memory. Try fewer --threads.") from None
+                done[number] = value, error
+        value, error = done.pop(wanted)
+        if error:
+            raise error
+        return value
 
-def _forked(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (function,))
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    try:
-        yield from _in_order(pool, _serve, items, 2 * workers + _SPARE)
-    finally:
-        sys.setswitchinterval(usual)
+    with tasks, ThreadPoolExecutor(1) as sender:
+        try:
+            pending: deque[int] = deque()
+            for number, item in enumerate(items):
+                sender.submit(tasks.send_bytes, pickle.dumps((number, item)))
+                pending.append(number)
+                if len(pending) > 2 * count + _SPARE:
+                    yield result(pending.popleft())
+            yield from map(result, pending)
+        finally:
+            for results, worker in workers.items():
+                worker.kill()
+                worker.join()
+                results.close()
 
 
 def map_samples(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
@@ -109,5 +141,5 @@ def progress(items: Iterable[Item], unit: str = "sample", total: int | None = No
         return items
     from tqdm import tqdm
 
-    tqdm.monitor_interval = 0  # its watching thread would bar forking
-    return tqdm(items, unit=f" {unit}", total=total, delay=1, leave=False)
+    bar = type("Bar", (tqdm,), {"monitor_interval": 0})  # tqdm's watching thread would bar forking
+    return bar(items, unit=f" {unit}", total=total, delay=1, leave=False)
