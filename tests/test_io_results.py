@@ -213,7 +213,7 @@ def test_what_pandas_reads_from_a_file_loads_as_the_file_does(tmp_path, calls):
     whole = pd.read_csv(probe_file(tmp_path / "probes", ["NA", "B"]), sep="\t", comment="#")
     for name, frame in zip(["NA", "B"], read_probes(whole), strict=True):
         assert_frame_equal(frame, probes(name))
-    write_segments(segments := read_segments(path), tmp_path / "seg")
+    write_segments(segments := read_segments(path)[1:].reset_index(drop=True), tmp_path / "seg")
     assert_frame_equal(read_segments(pd.read_csv(tmp_path / "seg", sep="\t")), segments)
 
 

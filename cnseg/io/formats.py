@@ -146,7 +146,7 @@ FORMATS = (
     _segments("QDNAseq's segments", "DATAPOINTS LOG2_RATIO_MEAN", 1, "log2"),
     # The arrays' makers
     _bins("Agilent's features", "SystematicName LogRatio", 1, "log10", value="LogRatio"),
-    _bins("Affymetrix's CNCHP", "CNState Log2Ratio", 1, "log2", value="Log2Ratio", difference="Allele_Difference"),
+    _bins("Affymetrix's CNCHP", "CNState Log2Ratio", 1, "log2", value="Log2Ratio"),
     DNACOPY,
 )
 

@@ -47,8 +47,7 @@ log = logging.getLogger("cnseg")
 class Layout:
     """`columns` say where a row is and what else is known of it. `values` gives each value column's own sample name.
 
-    `fractions` gives the column of allele fractions beside a value column, or of Affymetrix's allele
-    differences. `scale` is what the format or the column's
+    `fractions` gives the column of allele fractions beside a value column. `scale` is what the format or the column's
     name says of the values, and only a `declared` one goes unchecked. `base` is None where the positions must tell.
     `grouping` is a column that is not read, and may hold the names of several samples.
     """
@@ -57,7 +56,6 @@ class Layout:
     columns: dict[str, Column] = field(default_factory=dict)
     values: dict[int, str | None] = field(default_factory=dict)
     fractions: dict[int, int] = field(default_factory=dict)
-    is_difference: bool = False
     scale: str | None = None
     declared: bool = False
     base: int | None = None
@@ -275,9 +273,7 @@ def _pair_fractions(table: Table, layout: Layout) -> None:
         beside = paired.get(sample or "", {}).get("baf")
         if beside is None and len(layout.values) == 1 and not layout.format.tiled:
             beside = table.find("baf")
-            beside = _column(table, "difference", layout.format, ReadingOptions()) if beside is None else beside
         if beside is not None and beside not in layout.values:
-            layout.is_difference = table.keys[beside] == "alleledifference"
             layout.fractions[at] = beside
 
 

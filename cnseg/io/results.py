@@ -28,9 +28,9 @@ def read_calls(source: Source) -> pd.DataFrame:
     return load(source, CALLS)
 
 
-def write_calls(calls: pd.DataFrame, path: str | PathLike[str], append: bool = False) -> None:
+def write_calls(calls: pd.DataFrame, path: str | PathLike[str]) -> None:
     """Write calls as a BED, each named by its sample and call."""
-    write_table(calls, path, CALLS, append)
+    write_table(calls, path, CALLS)
 
 
 def read_regions(source: Source) -> pd.DataFrame:
@@ -62,8 +62,8 @@ def read_breakpoints(source: Source | None, calls: pd.DataFrame | None = None) -
     return table
 
 
-def write_breakpoints(table: pd.DataFrame, path: Path, append: bool = False) -> None:
-    write_table(table, path, BREAKPOINTS, append)
+def write_breakpoints(table: pd.DataFrame, path: Path) -> None:
+    write_table(table, path, BREAKPOINTS)
 
 
 def read_result(source: Source, *_: object) -> pd.DataFrame:

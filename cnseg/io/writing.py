@@ -165,12 +165,7 @@ class TableWriter:
             self._put_table([_cells(column, schema) for _, column in part.items()])
 
 
-def write_table(
-    frame: pd.DataFrame, path: str | PathLike[str] | None, schema: Schema | None = None, append: bool = False
-) -> None:
+def write_table(frame: pd.DataFrame, path: str | PathLike[str] | None, schema: Schema | None = None) -> None:
     """Write all the columns of a frame, compressed if the name ends in .gz, .bz2 or .xz. Missing values become NA."""
-    before = Path(path).read_bytes() if path and append else b""
     with TableWriter(path, schema) as writer:
         writer.write(frame)
-    if path and append:
-        Path(path).write_bytes(before + Path(path).read_bytes().partition(b"\n")[2])

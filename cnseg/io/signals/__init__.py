@@ -16,7 +16,6 @@ from cnseg.io.sources import Item
 from cnseg.io.text import READS_MAGIC, first_bytes
 from cnseg.specs.reading import ReadingOptions
 
-signals_from_frame = read_signals
 __all__ = ["input_kind", "read_signals", "read_track"]
 
 

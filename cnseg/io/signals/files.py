@@ -13,7 +13,7 @@ import pandas as pd
 from cnseg.core.genome import Genome
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError
-from cnseg.io.alleles import allele_table, baf_of_difference
+from cnseg.io.alleles import allele_table
 from cnseg.io.columns import open_table
 from cnseg.io.formats import READS_OR_LOG2, recognize
 from cnseg.io.layout import Layout, bin_layout, track_name
@@ -21,7 +21,7 @@ from cnseg.io.names import Roll, checked_name, fallback_names, one_spelling
 from cnseg.io.pileups import allele_kind, pileup_signal
 from cnseg.io.probes import is_probe_table
 from cnseg.io.signals.bins import read_bins
-from cnseg.io.signals.scales import with_scale
+from cnseg.io.signals.scales import is_off_target, with_scale
 from cnseg.io.signals.wig import read_wig, wig_preamble
 from cnseg.io.sources import Item, Source, items, origin
 from cnseg.io.table import Table, stacked
@@ -68,9 +68,8 @@ def _from_wig(path: Path, name: str, options: ReadingOptions) -> Signal:
     return with_scale(Signal(name, bins, READS_OR_LOG2, str(path), padded=True), options.scale)
 
 
-def _alleles(name: str, bins: pd.DataFrame, layout: Layout, path: Path) -> pd.DataFrame | None:
+def _alleles(name: str, bins: pd.DataFrame, path: Path) -> pd.DataFrame | None:
     baf = bins.pop("baf").to_numpy()
-    baf = baf_of_difference(baf, bins["value"]) if layout.is_difference else baf
     if (beyond := abs(baf - 0.5) > _MAX_FROM_HALF).any():
         log.warning("%s: left out %d allele fractions of %r that are far outside 0 to 1", path, beyond.sum(), name)
     sites = allele_table(name, bins["chrom"], bins["start"], baf=np.where(beyond, np.nan, baf))
@@ -83,13 +82,9 @@ def _from_table(
     of_column = dict(zip(layout.values, names, strict=False))
     for samples, sample, at, bins in read_bins(table, layout, options.genome):
         name = of_column[at] if sample is None else imposed if imposed and samples == 1 else sample
-        alleles = _alleles(name, bins, layout, table.path) if at in layout.fractions else None
+        alleles = _alleles(name, bins, table.path) if at in layout.fractions else None
         signal = Signal(name, bins, layout.scale or "", str(table.path), alleles=alleles)
         yield with_scale(signal, options.scale, layout.declared)
-
-
-def _is_off_target(signal: Signal) -> bool:
-    return "class" in signal.bins and bool((signal.bins["class"] == "off").all())
 
 
 def _has_off_target(signal: Signal) -> bool:
@@ -112,8 +107,10 @@ def _joined(target: Signal, antitarget: Signal, genome: Genome) -> Signal:
 
 def _merged(parts: list[Signal], genome: Genome) -> list[Signal]:
     """Join a sample's target and antitarget files. Any other files of one name stay apart."""
+    if len(parts) == 1:
+        return parts
     targets = [part for part in parts if not _has_off_target(part)]
-    antitargets = [part for part in parts if _is_off_target(part)]
+    antitargets = [part for part in parts if is_off_target(part)]
     if len(targets) == len(antitargets) == len(parts) / 2:
         return [_joined(*pair, genome) for pair in zip(targets, antitargets, strict=True)]
     return parts

@@ -1,5 +1,6 @@
 """What a sample's values are: ratios on some scale, counts or depths. Where they cannot show it, the user is asked."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +24,10 @@ _IMPOSSIBLE_LOG2 = 20
 _NO_COVERAGE = -19.5
 #: Depth by the base is averaged over windows of this size.
 _WINDOW = 10_000
+#: A median log2 this near 0 is more often a table of ratios with the same columns than a depth of 1.
+_LIKE_RATIOS = 0.2
+
+log = logging.getLogger("cnseg")
 
 
 def _looked_at(bins: pd.DataFrame) -> Floats:
@@ -32,6 +37,11 @@ def _looked_at(bins: pd.DataFrame) -> Floats:
     if "class" in bins and (on := np.asarray(bins["class"].array[::step] != "off")).any():
         values = values[on]
     return values[np.isfinite(values)]
+
+
+def is_off_target(signal: Signal) -> bool:
+    """Tell whether all of a signal's bins are off-target."""
+    return "class" in signal.bins and bool((signal.bins["class"] == "off").all())
 
 
 def _is_whole(values: Floats) -> bool:
@@ -133,6 +143,8 @@ def with_scale(signal: Signal, given: str | None, declared: bool = False) -> Sig
     bins, values, scale = signal.bins, _looked_at(signal.bins), given or signal.scale or "log2"
     if scale == LOG2_DEPTH or (signal.scale == LOG2_DEPTH and scale in ("depth", "counts")):
         log2 = bins["value"].to_numpy()
+        if not given and len(values) and abs(np.median(values)) < _LIKE_RATIOS and not is_off_target(signal):
+            log.warning("%s: read as CNVkit's log2 of depths. If they are ratios, give --scale log2.", signal.source)
         depth = np.where(log2 <= _NO_COVERAGE, 0, np.exp2(log2.clip(max=64)))
         return replace(signal, bins=bins.assign(value=depth), scale="depth")
     if signal.scale == READS_OR_LOG2 and declared and not given:
