@@ -1,3 +1,5 @@
+"""The report's views, figures and tables. The page's own tests are in test_report_page.py."""
+
 import base64
 import html
 import json
@@ -5,86 +7,46 @@ import re
 import subprocess
 import sys
 import zlib
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import PIL.Image
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.text import Text
-from playwright.sync_api import expect, sync_playwright
+from reported import MB, ODD, alleles_of, arms_of, calls_of, log2_of, plasma, probes_of, quiet, sample_table, tumour
 
 from cnseg.cli import main
-from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE
-from cnseg.core.schemas.cohort import REGIONS
-from cnseg.core.schemas.probes import PROBES
-from cnseg.core.schemas.segments import BREAKPOINTS
+from cnseg.core.schemas.calls import CALLS, SAMPLES
+from cnseg.errors import InputError
 from cnseg.genes.annotate_genes import annotate_genes
+from cnseg.genes.index import GeneIndex
 from cnseg.io.probes import ProbeWriter
-from cnseg.io.results import write_breakpoints, write_calls, write_regions
-from cnseg.io.sheet import read_sheet
-from cnseg.io.writing import write_table
+from cnseg.io.tables import write_table
+from cnseg.report import style, words
 from cnseg.report.build import Results, build_report
+from cnseg.report.drawing import Paths, text_width
 from cnseg.report.events import annotated_events
-from cnseg.report.figures import sample_figure
-from cnseg.report.summary import Summary
+from cnseg.report.figures import cohort_figure, patient_figure, sample_figure
+from cnseg.report.findings import findings
+from cnseg.report.overview import HEAT_PALETTE
+from cnseg.report.page import write_page
 from cnseg.report.thinning import thin
-from cnseg.report.words import refits
 from cnseg.specs.annotate import AnnotateOptions
 from cnseg.specs.report import ReportOptions
 
-ODD = """</script><img src=x onerror=alert(1)> it's "$\\nope$" `id` $(id) &amp; {{7}} %{x} 样"""
-ODD_GENE = "<b>G</b><img/src=x>"
 HG19 = ReportOptions(genome="hg19")
-LEVELS = {"deep_loss": (0, -3.0), "loss": (1, -0.5), "neutral": (2, 0.0), "gain": (3, 0.4), "amplification": (60, 4.2)}
-MB = 1_000_000
-
-
-def calls_of(sample, *rows):
-    """Rows of chromosome, start and end in Mb, and call."""
-    full = [
-        (sample, chrom, round(start * MB), round(end * MB), call, *LEVELS[call], (end - start) * 10, 2.0, False)
-        for chrom, start, end, call in rows
-    ]
-    return pd.DataFrame(full, columns=list(CALLS.required)).astype({"copy_number": float})
-
-
-def tumour(sample):
-    amplicon = ("7", 0, 55, "neutral"), ("7", 55, 55.4, "amplification"), ("7", 55.4, 150, "neutral")
-    return calls_of(sample, *amplicon, ("10", 0, 130, "loss"))
-
-
-def quiet(sample):
-    return calls_of(sample, ("7", 0, 150, "neutral"), ("10", 0, 60, "gain"), ("10", 60, 130, "neutral"))
-
-
-def probes_of(calls, step=100_000):
-    random, parts = np.random.default_rng(0), []
-    for row in calls.itertuples():
-        start = np.arange(row.start, row.end, step)
-        values = (row.sample, row.chrom, start, start + 60, random.normal(row.log2, 0.1, len(start)).round(3), 1, "on")
-        parts.append(pd.DataFrame(dict(zip(PROBES, values, strict=True))))
-    return pd.concat(parts, ignore_index=True)
-
-
-def sample_table(*rows):
-    usual = {
-        "purity": 0.6,
-        "ploidy": 2.0,
-        "purity_status": "ambiguous",
-        "purity_alternatives": "0.42/3.85",
-        "qc": "pass",
-    }
-    return pd.DataFrame([usual | {"baseline": 0.0, "compression": 1.0, "role": "tumour"} | row for row in rows])
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """The inputs and the report of a tumour with an odd name, a quiet sample and a failed one."""
-    folder, calls = tmp_path_factory.mktemp("report"), pd.concat([tumour(ODD), quiet("002")])
-    write_calls(calls, folder / "calls")
+    folder, calls = tmp_path_factory.mktemp("report"), pd.concat([tumour(ODD), quiet("002"), quiet("=1+1")])
+    write_table(calls, folder / "calls", CALLS)
     with ProbeWriter(folder / "probes") as writer:
-        writer.write(probes_of(calls).query('chrom != "10" or not 80e6 < start < 100e6'))
+        writer.write(probes_of(calls))
     failed = {
         "sample": "NA",
         "purity": np.nan,
@@ -92,100 +54,171 @@ def folder(tmp_path_factory):
         "qc": "fail",
         "qc_reason": "no probes",
     }
-    write_table(sample_table({"sample": ODD}, {"sample": "002", "purity": 0.9}, failed), folder / "sample-table")
-    edges = [(ODD, "7", x, x - 90_000, x, 4.2, q, q, True) for x, q in ((55 * MB, 1e-9), (55_400_000, 0.002))]
-    write_breakpoints(pd.DataFrame(edges, columns=list(BREAKPOINTS.required)), folder / "breakpoints")
     write_table(
-        pd.DataFrame([(ODD, 0.6, 2, 0), (ODD, 0.42, 3.85, 1)], columns=list(LANDSCAPE.required)), folder / "landscape"
+        sample_table({"sample": ODD}, {"sample": "002", "purity": 0.9}, failed), folder / "sample-table", SAMPLES
     )
-    region = ("7", 55 * MB, 55_400_000, "gain", 0.001, 0.5, 55 * MB, 55_400_000, 1, "a")
-    write_regions(pd.DataFrame([region], columns=list(REGIONS.required)), folder / "regions")
-    (folder / "genes").write_text(f"7\t55086724\t55275030\tEGFR\n10\t89623194\t89728532\tPTEN\n10\t9\t99\t{ODD_GENE}\n")
     write_report(folder, folder)
     return folder
 
 
-def write_report(inputs, out):
-    names = ("probes", "sample-table", "breakpoints", "landscape", "regions", "genes")
+def write_report(inputs, out, *more):
     outputs = {"output": "report.html", "pdf": "pdf", "png": "png", "figure-dir": "figures", "multiqc": "a_mqc.json"}
-    paths = {name: inputs / name for name in names} | {flag: out / name for flag, name in outputs.items()}
-    flags = [f"--{flag}={path}" for flag, path in paths.items()]
-    assert main(["report", str(inputs / "calls"), "--genome=hg19", f"--title={ODD}", "--max-figures=1", *flags]) == 0
+    paths = {name: inputs / name for name in ("probes", "sample-table")} | {"findings": out / "findings"}
+    flags = [
+        f"--{flag}={path}" for flag, path in (paths | {flag: out / name for flag, name in outputs.items()}).items()
+    ]
+    assert (
+        main(["report", str(inputs / "calls"), "--genome=hg19", f"--title={ODD}", "--max-figures=1", *flags, *more])
+        == 0
+    )
 
 
-def test_the_same_inputs_give_the_same_bytes(folder, tmp_path):
-    write_report(folder, tmp_path)
-    written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()]
-    assert len(written) == 6
+def test_the_same_inputs_give_the_same_bytes_on_any_threads(folder, tmp_path):
+    write_report(folder, tmp_path, "--threads=2")
+    written = [path.relative_to(tmp_path) for path in tmp_path.rglob("[!.]*") if path.is_file()]
+    assert len(written) == 7
     assert all((tmp_path / name).read_bytes() == (folder / name).read_bytes() for name in written)
     assert (folder / "png").read_bytes() == (folder / "figures/cohort.png").read_bytes()
-    assert b"/Count 2" in (folder / "pdf").read_bytes() and b"CreationDate" not in (folder / "pdf").read_bytes()
+
+
+def test_files_and_dataframes_give_the_same_page(folder, tmp_path):
+    def table(name):
+        return pd.read_csv(folder / name, sep="\t", dtype={"sample": str})
+
+    for name, read in (("paths", folder.joinpath), ("frames", table)):
+        write_page(build_report(read("calls"), Results(probes=folder / "probes"), HG19), tmp_path / name)
+    assert (tmp_path / "paths").read_bytes() == (tmp_path / "frames").read_bytes()
+
+
+def test_the_pdf_keeps_its_text_and_the_png_shows_the_calls(folder):
+    with pypdfium2.PdfDocument(folder / "pdf") as document:
+        cohort, sample = (page.get_textpage().get_text_bounded() for page in document)
+    assert "4 samples, 3 of them in the frequencies" in cohort and "EGFR amplification, CN 60" in sample
+    pixels = np.asarray(PIL.Image.open(folder / "png"))
+    first_row, last_row = pixels[[690, 1220], 1500]  # on 10q, where only the most altered sample has a loss
+    assert first_row.tolist() == HEAT_PALETTE[10].tolist() and last_row.tolist() == [255, 255, 255]
 
 
 @pytest.mark.parametrize("calls", [quiet("S"), quiet("S").iloc[:0], calls_of("S", ("scaffold", 0, 1e-6, "loss"))])
 def test_calls_alone_are_enough(cnseg, tmp_path, calls):
-    write_calls(calls, tmp_path / "calls")
-    cnseg("report", tmp_path / "calls", "--output", tmp_path / "page", "--png", tmp_path / "png")
-    packed = re.search(r'id="parcel-overview">([^<]*)', (tmp_path / "page").read_text())[1]
+    write_table(calls[list(CALLS.required)], tmp_path / "calls", CALLS)
+    outputs = [f"--{flag}={tmp_path / flag}" for flag in ("output", "png", "findings")]
+    cnseg("report", tmp_path / "calls", *outputs)
+    packed = re.search(r'id="parcel-overview">([^<]*)', (tmp_path / "output").read_text())[1]
     assert len(json.loads(zlib.decompress(base64.b64decode(packed)))["samples"]) == min(len(calls), 1)
     assert (tmp_path / "png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_wrong_file_is_refused(cnseg, folder, tmp_path):
-    printed = cnseg("report", folder / "calls", "--records", folder / "genes", "--output", tmp_path / "page", code=1)
+    printed = cnseg("report", folder / "calls", "--records", folder / "probes", "--output", tmp_path / "page", code=1)
     assert "not a provenance record" in printed.err and not (tmp_path / "page").exists()
 
 
-def test_frequencies_leave_out_normals_and_keep_a_narrow_peak():
-    calls = pd.concat([tumour("A"), tumour("N"), quiet("B"), quiet("C"), quiet("D")])
+def test_alleles_are_not_ignored_for_lack_of_probes():
+    with pytest.raises(InputError, match="Give --probes"):
+        build_report(quiet("S"), Results(alleles=alleles_of(quiet("S").assign(baf=0.5))))
+
+
+def test_frequencies_leave_out_normals_and_filtered_calls_and_keep_a_narrow_peak():
+    filtered = tumour("F").assign(filter=["PASS", "in_normals", "PASS", "weak_evidence"])
+    calls = pd.concat([tumour("A"), tumour("N"), quiet("B"), quiet("C"), filtered])
     shown = build_report(calls, Results(samples=sample_table({"sample": "N", "role": "normal"})), HG19)
     cohort, chr10 = shown.cohort, shown.layout.origin("chr10")
     amplicon, beside, left, right = np.searchsorted(cohort.edges, [55.2 * MB, 70 * MB, chr10 + MB, chr10 + 99 * MB]) - 1
     assert cohort.counted == 4
-    assert cohort.gained[[amplicon, beside, left, right]].tolist() == [0.25, 0, 0.75, 0]
+    assert cohort.gained[[amplicon, beside, left, right]].tolist() == [0.25, 0, 0.5, 0]
     assert cohort.lost[[amplicon, beside, left, right]].tolist() == [0, 0, 0.25, 0.25]
-    assert [shown.samples[number].name for number in cohort.order] == ["N", "A", "B", "C", "D"]
-    assert cohort.heat[1, [amplicon, beside, right]] == pytest.approx([1, 0, -0.5])
-    assert np.isnan(cohort.heat[:, np.searchsorted(cohort.edges, 155 * MB)]).all()
+    assert [shown.samples[number].name for number in cohort.order] == ["N", "A", "B", "C", "F"]
+    assert cohort.heat[[1, 4]][:, [amplicon, beside, right]].tolist() == [[40, 20, 10], [20, 20, 20]]
+    assert (cohort.heat[:, np.searchsorted(cohort.edges, 155 * MB)] == len(HEAT_PALETTE) - 1).all()
+    assert shown.samples[-1].events == []
+
+
+def labels(calls, arms=None):
+    return [event.label for event in build_report(calls, Results(arms=arms), HG19).samples[0].events]
 
 
 def test_events_name_an_amplicons_gene_but_not_those_of_a_broken_arm():
     pieces = [("10", 0, 88, "loss"), ("10", 88, 88.01, "neutral"), ("10", 88.01, 91, "loss")]
-    calls = pd.concat(
-        [tumour("S").iloc[:3], calls_of("S", *pieces, ("10", 91, 91.01, "neutral"), ("10", 91.01, 130, "loss"))]
+    pieces += [("10", 91, 91.01, "neutral"), ("10", 91.01, 130, "loss")]
+    calls, arms = (
+        pd.concat([tumour("S")[:3], calls_of("S", *pieces)]),
+        arms_of("S", ("10p", 0, 40, "loss"), ("10q", 40, 130, "loss")),
     )
-    arms = [
-        ("S", "10p", "10", 0, 40 * MB, "loss", 1, -0.5, 0, 1),
-        ("S", "10q", "10", 40 * MB, 130 * MB, "loss", 1, -0.5, 0, 1),
-    ]
-    (sample,) = build_report(calls, Results(arms=pd.DataFrame(arms, columns=list(ARMS.required))), HG19).samples
-    assert [event.label for event in sample.events] == ["EGFR amplification", "chr10 loss"]
-    (sample,) = build_report(calls_of("S", ("10", 0, 88, "neutral"), ("10", 88, 91, "loss")), None, HG19).samples
-    assert [event.label for event in sample.events] == ["PTEN loss"]
+    assert labels(calls, arms) == ["EGFR amplification", "chr10 loss"]
+    assert labels(calls_of("S", ("10", 0, 88, "neutral"), ("10", 88, 91, "loss"))) == ["PTEN loss"]
+
+
+def test_copy_neutral_loh_is_an_event_once():
+    calls = calls_of("S", ("17", 0, 22, "neutral", {"loh": True}), ("17", 22, 80, "neutral"))
+    arms = arms_of("S", ("17p", 0, 24, "neutral"), ("17q", 24, 80, "neutral")).assign(loh=[True, False])
+    assert labels(calls) == ["17p13.3-p11.2 copy-neutral LOH"]
+    assert labels(calls, arms) == ["17p copy-neutral LOH"]
 
 
 def test_the_summary_names_the_reports_events_before_deeper_variants():
     variants = ("1", 0, 152.55, "neutral"), ("1", 152.55, 152.59, "deep_loss"), ("1", 152.59, 240, "neutral")
     focal = ("9", 0, 20, "neutral"), ("9", 20, 24, "loss"), ("9", 24, 130, "neutral")
-    calls = pd.concat([calls_of("S", *variants, *focal), tumour("S")], ignore_index=True)
-    calls = annotate_genes(calls.assign(change=calls.log2), AnnotateOptions(genome="hg19")).bed
-    arms = pd.DataFrame([("S", "10q", "10", 0, 130 * MB, "loss", 1, -0.5, 0, 1)], columns=list(ARMS.required))
+    inherited = ("13", 32.8, 33, "deep_loss", {"filter": "beyond_purity"})
+    calls = pd.concat([calls_of("S", *variants, *focal, inherited), tumour("S")], ignore_index=True).assign(
+        q_value=0.01
+    )
+    calls, arms = annotate_genes(calls, AnnotateOptions(genome="hg19")).bed, arms_of("S", ("10q", 0, 130, "loss"))
     (sample,) = build_report(calls, Results(arms=arms), HG19).samples
     assert annotated_events(calls, arms) == sample.events
     assert [event.name for event in sample.events] == ["EGFR", "CDKN2A/MTAP", "10q", "1q21.3"]
-    regions = pd.DataFrame({"type": "gain", "q_value": [0, 0.1], "score": 1, "frequency": 0.5, "cytoband": ["a", "b"]})
-    summary = Summary()
-    summary.add(sample_table({"sample": "S"}).loc[0].to_dict(), calls, arms)
-    lines = [" ".join(line.split()) for line in summary.text(regions.assign(genes=["A,B", "C,MYC"])).splitlines()]
-    assert lines[1:3] == ["amplification CN 60 log2 +4.20 7p11.2 EGFR", "loss CN 1 log2 -0.50 9p21.3 CDKN2A MTAP"]
-    assert lines[4:] == ["arms -10q", "Recurrent regions: 2", "gain in 50% b MYC C", "gain in 50% a A B"]
 
 
-def test_the_summary_loads_no_plotting_library():
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", "import sys, cnseg.report.summary; print(*sys.modules)"], text=True
+def test_a_regions_headline_gene_lies_in_its_peak():
+    wide = {
+        "chrom": "5",
+        "start": 100 * MB,
+        "end": 140 * MB,
+        "type": "loss",
+        "frequency": 1,
+        "score": 1,
+        "samples": "S",
+    }
+    peaks = {"q_value": [0.01, 0.02], "peak_start": [137 * MB, 112 * MB], "peak_end": [138 * MB, 113 * MB]}
+    shown = build_report(calls_of("S", ("5", 0, 180, "loss")), Results(regions=pd.DataFrame(wide | peaks)), HG19)
+    assert all("APC" in genes for genes in shown.regions["genes"])
+    assert dict(zip(shown.regions["q_value"], shown.regions["headline"], strict=True)) == {0.01: "5q31.2", 0.02: "APC"}
+
+
+def test_findings_put_genes_first_and_hold_every_listed_gene_that_changed():
+    lone = calls_of("S", ("1", 20, 40, "amplification", {"copy_number_low": 41, "copy_number_high": 150}))
+    flat = [calls_of(name, ("7", 0, 150, "neutral")) for name in ("blood", "quiet", "N")]
+    samples = sample_table(
+        {"sample": "S"}, plasma("blood", 0, 0, 0.02), {"sample": "quiet"}, {"sample": "N", "role": "normal"}
     )
-    assert not {"matplotlib", "jinja2"} & set(loaded.split())
+    results = Results(samples=samples, arms=arms_of("S", ("10q", 40, 130, "loss")))
+    index = GeneIndex("hg19", gene_list=["PTEN", "MET"])
+    table = findings(build_report(pd.concat([lone, tumour("S"), *flat]), results, HG19, index))
+    assert table[["sample", "genes", "finding", "copies"]].fillna("").to_numpy().tolist() == [
+        ["S", "EGFR", "amplification", "60"],
+        ["S", "PTEN", "loss", "1"],
+        ["S", "", "amplification", "60 (41 to 150)"],
+        ["S", "", "loss", "1"],
+        ["blood", "", "no gain or loss was called; tumour not detected, but up to 2.0% of the DNA could be tumour", ""],
+        ["quiet", "", "no gain or loss was called; that does not rule out a tumour", ""],
+        ["N", "", "no gain or loss was called", ""],
+    ]
+
+
+def test_findings_are_safe_in_a_spreadsheet_and_say_that_qc_failed(folder):
+    lines = [line.split("\t") for line in (folder / "findings").read_text().splitlines()]
+    assert lines[-1][0] == "'=1+1" and lines[-2][2] == "no result: the sample failed QC"
+    assert lines[-2][-1].endswith("QC fail: no probes")
+
+
+def test_an_upper_bound_is_rounded_up_and_never_to_nothing():
+    assert [words.upper_bound({"tumour_fraction_high": high}) for high in (0, 0.0201, 0.03)] == ["0.1%", "2.1%", "3.0%"]
+
+
+def test_the_summary_loads_nothing_that_draws():
+    code = "import sys, cnseg.report.summary; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert not {"matplotlib", "jinja2", "reportlab"} & set(loaded.split())
 
 
 @given(st.lists(st.integers(1, 3000), min_size=1, max_size=20), st.integers(100, 2000))
@@ -197,35 +230,69 @@ def test_thinning_keeps_every_segment_and_the_budget(sizes, budget):
     assert spike in kept and len(kept) <= 1.3 * budget and (np.diff(kept) > 0).all()
 
 
+def paths(drawing, colour):
+    return [shape for shape in drawing.shapes if isinstance(shape, Paths) and shape.colour == colour]
+
+
 def test_a_dense_figure_shows_a_one_probe_event_and_an_amplicon_beyond_the_scale():
     lone = ("10", 0, 50, "neutral"), ("10", 50, 50.0001, "loss"), ("10", 50.0001, 130, "neutral")
-    calls = pd.concat([tumour("S").iloc[:3], calls_of("S", *lone)])
+    calls = pd.concat([tumour("S")[:3], calls_of("S", *lone)])
     shown = build_report(calls, Results(probes=probes_of(calls, 500), samples=sample_table({"sample": "S"})), HG19)
     (sample,) = shown.samples
-    assert len(sample.probes.x) < sample.probes.total and np.count_nonzero(sample.probes.level == -1) == 1
-    copies, log2 = sample.copy_axis()
-    assert log2[copies == 4] == pytest.approx(np.log2((4 * 0.6 + 0.8) / 2))
-    figure = sample_figure(shown, sample)
-    marks = {
-        line.get_marker(): line.get_xydata()
-        for line in figure.axes[0].lines
-        if line.zorder == 4 and len(line.get_xdata())
-    }
-    assert marks["^"].tolist() == [[55.2 * MB, 3]]
-    assert marks["o"].tolist() == [[shown.layout.origin("10") + 50 * MB + 50, -0.5]]
-    assert {"EGFR", "EGFR amplification"} <= {text.get_text() for text in figure.findobj(Text)}
+    assert len(sample.probes.x) < sample.probes.total and np.count_nonzero(sample.probes.shade == 1) == 1
+    drawing = sample_figure(shown, sample)
+    assert [shape.width for shape in paths(drawing, style.SEGMENT_COLOURS[1]) if shape.rounded] == [3]
+    assert [shape.points.shape for shape in paths(drawing, style.SEGMENT_COLOURS[4]) if not shape.width] == [(1, 3, 2)]
+    assert {"EGFR", "EGFR amplification"} <= {text.text for text in drawing.texts()}
 
 
-def test_a_refit_command_keeps_the_name_and_the_options(program, tmp_path):
-    row = sample_table({"sample": ODD, "sex": "XY", "compression": 0.85}).loc[0].to_dict()
-    records = [{"options": {"max_fdr": 0.2, "threads": 8, "purity": 0.5, "scale": "log10", "method": "mdl"}}]
-    _, rival = refits(row, records, "hg19", has_probes=True, alone=False)
-    script = f'cnseg() {{ echo "$@"; }}; {rival.command}'
-    words = subprocess.check_output([program("sh"), "-c", script], cwd=tmp_path, text=True).split()
-    assert words[:2] == ["run", "probes.tsv"] and words[-4:] == ["--samples", "refit.csv", "--outdir", "refit"]
-    assert set(words[2:-4]) == {"--genome=hg19", "--max-fdr=0.2", "--compression=0.85"}
-    sheet = read_sheet(tmp_path / "refit.csv")
-    assert sheet.loc[0, ["sample", "purity", "ploidy", "sex"]].tolist() == [ODD, 0.42, 3.85, "XY"]
+@pytest.mark.parametrize(("sex", "germline", "shift"), [("XY", 1, 0), ("XY", 1, 1), ("XX", 2, 1)])
+def test_the_copy_axis_of_x_follows_the_sexes_of_sample_and_reference(sex, germline, shift):
+    x = {"copies": germline, "copy_number": germline, "log2": log2_of(germline, germline) + shift}
+    calls = calls_of("S", ("7", 0, 150, "gain"), ("X", 3, 150, "neutral", x))
+    shown = build_report(calls, Results(samples=sample_table({"sample": "S", "sex": sex})), HG19)
+    four = {axis.kind: axis.log2[4] for axis in shown.samples[0].copy_axes(shown.layout)}
+    assert four == pytest.approx({"autosome": log2_of(4), "X": log2_of(4, germline) + shift}, abs=1e-3)
+
+
+def test_a_figures_alleles_lie_under_their_depth():
+    calls = calls_of("S", ("17", 0, 22, "neutral", {"loh": True, "baf": 0.2}), ("17", 22, 80, "neutral", {"baf": 0.5}))
+    shown = build_report(calls, Results(probes=probes_of(calls), alleles=alleles_of(calls)), HG19)
+    drawing = sample_figure(shown, shown.samples[0])
+    depth, minor, major = [shape.points for shape in paths(drawing, style.SEGMENT_COLOURS[2]) if shape.width == 2][:3]
+    (bar,) = [
+        shape.points
+        for shape in paths(drawing, style.LOH)
+        if shape.points[0, 0, 1] > depth[0, 0, 1] and shape.width == 3
+    ]
+    assert (depth[..., 0] == minor[..., 0]).all() and (bar[0, :, 0] == depth[0, :, 0]).all()
+    assert minor[0, 0, 1] > minor[1, 0, 1] == major[1, 0, 1] > major[0, 0, 1] > depth[0, 0, 1]
+    assert shown.samples[0].alleles.total > 700
+
+
+def test_no_text_of_a_figure_overprints_another_or_leaves_the_page():
+    crowded = [("10", at, at + 1, "amplification" if at % 2 else "neutral") for at in range(24)]
+    names = [f"{ODD} {number}" for number in range(12)]
+    calls = pd.concat([pd.concat([tumour(name)[:3], calls_of(name, *crowded)]) for name in names])
+    rows = [
+        plasma(name, 0.1, 0.05, 0.2) | {"purity": 0.6, "ploidy": 2, "purity_alternatives": "0.61/2.1;0.6/4"}
+        for name in names
+    ]
+    shown = build_report(calls, Results(samples=sample_table(*rows)), HG19)
+    for drawing in (
+        cohort_figure(shown, shown.cohort),
+        patient_figure(shown.patients[0]),
+        sample_figure(shown, shown.samples[0]),
+    ):
+        boxes = []
+        for text in (text for text in drawing.texts() if text.text and not text.upright):
+            width = 0.9 * text_width(text.text, text.size)
+            boxes.append(
+                (text.x - text.anchor * width, text.x + (1 - text.anchor) * width, text.y, text.size, text.text)
+            )
+        assert len(boxes) > 10 and all(0 <= box[0] < box[1] <= drawing.width for box in boxes)
+        for one, other in combinations(boxes, 2):
+            assert one[1] <= other[0] or other[1] <= one[0] or abs(one[2] - other[2]) >= 0.45 * (one[3] + other[3])
 
 
 def test_multiqc_reads_the_table(program, folder, tmp_path):
@@ -233,110 +300,6 @@ def test_multiqc_reads_the_table(program, folder, tmp_path):
     subprocess.run([program("multiqc"), folder / "a_mqc.json", *options], check=True, capture_output=True)
     data = json.loads((tmp_path / "multiqc_data/multiqc_data.json").read_text())
     (rows,) = data["report_saved_raw_data"].values()
-    assert set(map(html.unescape, rows)) == {ODD, "002", "NA"}
+    assert set(map(html.unescape, rows)) == {ODD, "002", "NA", "=1+1"}
     assert rows["002"]["purity"] == 0.9 and rows["NA"]["qc"] == "fail"
     assert "<img src=x" not in (tmp_path / "multiqc_report.html").read_text()
-
-
-@pytest.fixture(scope="module")
-def tab(program, folder):
-    """The open page, and whatever went wrong in it or was asked of the network."""
-    with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=program("chromium")).new_page()
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
-        trouble, address = [], (folder / "report.html").as_uri()
-        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error.message))
-        page.on("request", lambda request: request.url.startswith((address, "data:")) or trouble.append(request.url))
-        page.goto(address)
-        yield page, trouble
-
-
-@pytest.fixture
-def page(tab):
-    page, trouble = tab
-    page.evaluate("location.hash = ''")
-    page.wait_for_selector("body[data-shown='']")
-    yield page
-    assert trouble == []
-    assert page.locator("img").count() == 0
-
-
-def go(page, action):
-    action()
-    page.wait_for_function("() => document.body.dataset.shown === location.hash")
-
-
-def search(page, text):
-    page.fill("#query", text)
-    go(page, lambda: page.press("#query", "Enter"))
-    return page.evaluate("document.getElementById('profile').layout.xaxis.range")
-
-
-def test_the_page_opens_on_the_cohort_with_names_as_text(page):
-    assert page.title() == ODD
-    assert page.locator("#sample-table td:first-child").all_text_contents() == [ODD, "002", "NA"]
-    assert page.locator("#cohort-plot .annotation-text").all_text_contents() == ["EGFR"]
-    assert ODD[:25] + "\u2026" in page.locator("#cohort-plot .y2tick").all_text_contents()
-    for _ in range(2):
-        page.click("#sample-table th:has-text('Purity') button")
-    assert page.locator("#sample-table td:nth-child(2)").all_text_contents() == ["0.90", "0.60", "\u2013"]
-
-
-def test_a_search_moves_the_view(page):
-    go(page, page.locator("#sample-table td a").get_by_text(ODD).click)
-    assert page.text_content("#sample-name") == ODD
-    whole = page.evaluate("document.getElementById('profile').layout.xaxis.range")
-    assert whole[1] - whole[0] > 280 * MB
-    assert search(page, "egfr") == [54.5 * MB, 55.9 * MB]
-    assert "EGFR, chr7:55,086,725-55,275,030: amplification, copies: 60" in page.text_content("#found")
-    drawn = page.evaluate("Object.fromEntries(document.getElementById('profile').data.map((t) => [t.name, t]))")
-    assert drawn["intervals"]["width"] == [90_000, 90_000] and drawn["bands"]["text"] == ["p11.2"]
-    assert search(page, "7p11.2") == search(page, "no such gene") == [54 * MB, 58 * MB]
-    assert "is no gene or place" in page.text_content("#found")
-    assert search(page, "chr7:1,001-9,000") == [1000, 9000]
-    search(page, ODD_GENE)
-    assert ODD_GENE in page.locator("#profile .textpoint").all_text_contents()
-    page.click("#whole")
-    expect(page.locator("#profile .annotation-text").first).to_have_text("EGFR")
-
-
-def test_a_gene_in_a_wide_gap_between_probes_has_no_call(page):
-    go(page, lambda: page.select_option("#chooser", "0"))
-    search(page, "PTEN")
-    assert "not measured" in page.text_content("#found")
-    assert ODD_GENE in page.text_content("#call-table") and "PTEN" not in page.text_content("#call-table")
-
-
-def test_dragging_zooms_in(page):
-    go(page, lambda: page.select_option("#chooser", "1"))
-    box = page.locator("#profile .nsewdrag").first.bounding_box()
-    page.mouse.move(box["x"] + 0.1 * box["width"], box["y"] + 50)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + 60, steps=3)
-    page.mouse.up()
-    expect(page.locator("#profile .xtitle")).to_have_text("chr7 (Mb)")
-    assert page.evaluate("document.getElementById('profile').layout.xaxis.range") == pytest.approx(
-        [29 * MB, 58 * MB], rel=0.03
-    )
-
-
-def test_a_sample_shows_its_calls_its_rival_or_its_failure(page):
-    go(page, lambda: page.select_option("#chooser", "0"))
-    cells = page.locator("#call-table tbody tr").first.locator("td").all_text_contents()
-    assert cells == [
-        "amplification",
-        "chr7:55,000,001-55,400,000",
-        "7p11.2",
-        "400 kb",
-        "60",
-        "4.20",
-        "4",
-        "0.002",
-        "EGFR",
-    ]
-    assert "Rival 1: purity 0.42, ploidy 3.85" in page.text_content("#fits")
-    go(page, lambda: page.select_option("#chooser", "2"))
-    assert page.text_content("#alert") == "Do not rely on it: no probes."
-    assert page.is_hidden("#profile")

@@ -1,136 +1,208 @@
 """report: the results gathered into views for people to read."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import json
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cnseg.core.arrays import Columns
 from cnseg.core.genome import check_coordinates
-from cnseg.core.profile import Profile
-from cnseg.core.schemas.calls import CALLS
-from cnseg.core.workers import progress
-from cnseg.genes.annotate_genes import annotate_regions, paired_samples
+from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
+from cnseg.core.schemas.cohort import REGIONS
+from cnseg.core.schemas.genes import GENE_PANEL
+from cnseg.core.schemas.patients import CHANGES
+from cnseg.core.workers import map_samples, progress
+from cnseg.errors import InputError
+from cnseg.genes.gene_calls import gene_rows
 from cnseg.genes.index import GeneIndex
-from cnseg.report import words
-from cnseg.report.events import EventFinder, span_text, telling_gene
+from cnseg.genes.loading import read_index
+from cnseg.io.results import read_breakpoints
+from cnseg.io.sources import Source, with_build
+from cnseg.io.tables import load
+from cnseg.report import events, overview, views, words
+from cnseg.report.columns import by_sample, call_columns, numbers, take, texts
+from cnseg.report.findings import write_findings
 from cnseg.report.layout import Layout
-from cnseg.report.views import Report, SampleView, cohort_view, drawn_probes, placed_calls
-from cnseg.segment.profiles import require_columns, split_samples
-from cnseg.specs.report import ReportOptions
+from cnseg.report.multiqc import write_multiqc
+from cnseg.report.overview import Report
+from cnseg.report.page import write_page
+from cnseg.report.views import GeneCalls, SampleView
+from cnseg.segment.profile import Profile
+from cnseg.segment.profiles import read_inputs
+from cnseg.specs.report import ReportFiles, ReportOptions
 
+log = logging.getLogger("cnseg")
 #: Probes drawn of all samples together, and the least and most of one. Each takes about 4 bytes of the page.
-_PAGE_PROBES, _LEAST_PROBES, _MOST_PROBES = 4_000_000, 1000, 400_000
-#: Regions of each kind that are labelled in the frequency plot: those with a telling gene, then the strongest.
-_LABELLED_REGIONS = 12
+_PAGE_PROBES, _MIN_PROBES, _MAX_PROBES = 4_000_000, 1000, 400_000
+#: A sample's name, or its probes and alleles.
+_Sample = str | tuple[pd.DataFrame, pd.DataFrame | None]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
-    """The tables to show beside the calls, as the stages return them. `records` are provenance records."""
+    """The tables to show beside the calls, each as files or as DataFrames. `records` are provenance records."""
 
-    probes: pd.DataFrame | Iterable[pd.DataFrame] | None = None
-    samples: pd.DataFrame | None = None
-    breakpoints: pd.DataFrame | None = None
-    landscape: pd.DataFrame | None = None
-    arms: pd.DataFrame | None = None
-    panel: pd.DataFrame | None = None
-    regions: pd.DataFrame | None = None
-    records: Sequence[Mapping[str, Any]] = field(default_factory=tuple)
-
-
-class _BySample:
-    def __init__(self, table: pd.DataFrame | None) -> None:
-        self._table = table
-        self._rows = {} if table is None else table.groupby("sample", observed=True).indices
-
-    def __getitem__(self, name: str) -> pd.DataFrame | None:
-        return self._table.iloc[self._rows[name]] if self._table is not None and name in self._rows else None
+    probes: Source | None = None
+    alleles: Source | None = None
+    normal_alleles: Source | None = None
+    samples: Source | None = None
+    breakpoints: Source | None = None
+    landscape: Source | None = None
+    arms: Source | None = None
+    panel: Source | None = None
+    regions: Source | None = None
+    changes: Source | None = None
+    records: Sequence[Mapping[str, Any] | str | PathLike[str]] = ()
 
 
-def _kept_breakpoints(table: pd.DataFrame | None, layout: Layout) -> pd.DataFrame | None:
-    if table is None:
-        return None
-    kept = layout.placed(table[table["kept"].astype(bool)], "low", "high")
-    return kept.assign(offset=kept["position"] - kept["low"])
+def _record(source: Mapping[str, Any] | str | PathLike[str]) -> dict[str, Any]:
+    try:
+        record = source if isinstance(source, Mapping) else json.loads(Path(source).read_bytes())
+        return {
+            "command": record["command"],
+            "version": record["version"],
+            "options": {**record["options"]},
+            "inputs": [{"path": str(file["path"]), "sha256": str(file["sha256"])} for file in record["inputs"]],
+            "warnings": [str(text) for text in record.get("warnings", ())],
+        }
+    except (ValueError, KeyError, TypeError):
+        path = None if isinstance(source, Mapping) else source
+        raise InputError("this is not a provenance record. A stage writes one with --provenance.", path) from None
 
 
-def _genes(index: GeneIndex, finder: EventFinder, layout: Layout) -> pd.DataFrame:
-    columns = {"chrom": index.chromosomes(()), "start": index.start, "end": index.end, "gene": index.names}
-    genes = pd.DataFrame(columns | {"notable": finder.notable, "listed": index.listed})
-    return layout.placed(genes).sort_values("x0", kind="stable")
+def _placed_calls(calls: pd.DataFrame, index: GeneIndex, layout: Layout) -> tuple[pd.DataFrame, Columns]:
+    """Return the calls in the order of the axis. They keep their own genes only where the index has none."""
+    own_genes = ["genes"] if "genes" in calls and not index.size else []
+    calls = layout.placed(calls[[name for name in (*CALLS, "cytoband", *own_genes) if name in calls]])
+    calls = calls.sort_values("x0", kind="stable")
+    if index.genome.build:
+        origin = index.origins(calls["chrom"])
+        calls["cytoband"] = index.cytobands(origin + calls["start"].to_numpy(), origin + calls["end"].to_numpy())
+    columns = {name: texts(calls, name) for name in ("sample", "call", *own_genes)}
+    return calls, views.shaded(call_columns(calls)) | columns | {name: calls[name].to_numpy() for name in ("x0", "x1")}
 
 
-def _regions(table: pd.DataFrame | None, index: GeneIndex, layout: Layout) -> pd.DataFrame | None:
-    if table is None or table.empty:
-        return None
-    table = layout.placed(table if "genes" in table else annotate_regions(index, table))
-    listed, level = set(index.names[index.listed]), np.where(table["type"] == "gain", 1, -1)
-    labels, plain = [], []
-    for row, direction in zip(map(words.known, table.to_dict("records")), level, strict=True):
-        genes = [] if row.get("gene_distance") else row.get("genes", "").split(",")
-        telling = telling_gene(genes, direction, listed)
-        place = row.get("cytoband") or f"{row['chrom']}:{span_text(row['start'], row['end'])}"
-        labels.append(next(filter(None, (telling, *genes, place))))
-        plain.append(telling is None)
-    table = table.assign(level=level, label=labels, plain=plain).sort_values(["plain", "q_value"], kind="stable")
-    labelled = table.groupby("level").cumcount() < _LABELLED_REGIONS
-    return table.assign(label=table["label"].where(labelled, ""))
+class _Viewer:
+    """Makes each sample's view, from tables that are split by sample once."""
 
+    def __init__(self, calls: pd.DataFrame, results: Results, index: GeneIndex, layout: Layout) -> None:
+        self.index, self.layout, self.records = index, layout, [_record(record) for record in results.records]
+        direction = events.directions(index.names)
+        self.known = events.Genes(index.names, index.listed, direction, direction[:0])
+        genes = pd.DataFrame(index.loci(()) | {"notable": index.listed | (direction != 0), "listed": index.listed})
+        self.genes = layout.placed(genes).sort_values("x0", kind="stable")
 
-def _sample_views(
-    calls: pd.DataFrame, results: Results, finder: EventFinder, layout: Layout, build: str | None
-) -> list[SampleView]:
-    """Return the samples in the order of the sample table, then of the calls."""
-    listed = [] if results.samples is None else results.samples.to_dict("records")
-    rows: dict[str, dict[str, Any]] = {row["sample"]: words.known(row) for row in listed}
-    rows |= {name: {"sample": name} for name in calls["sample"].unique() if name not in rows}
-    budget = int(np.clip(_PAGE_PROBES // max(len(rows), 1), _LEAST_PROBES, _MOST_PROBES))
-    breakpoints = _BySample(_kept_breakpoints(results.breakpoints, layout))
-    arms, landscape, panel = map(_BySample, (results.arms, results.landscape, results.panel))
-    calls = placed_calls(calls, layout)
+        samples = load(results.samples, SAMPLES)
+        self.rows = {row["sample"]: words.known(row) for row in ([] if samples is None else samples.to_dict("records"))}
+        self.rows |= {name: {"sample": name} for name in calls["sample"].unique() if name not in self.rows}
+        self.budget = int(np.clip(_PAGE_PROBES // max(len(self.rows), 1), _MIN_PROBES, _MAX_PROBES))
+        placed, columns = _placed_calls(calls, index, layout)
+        self.calls, self.no_calls = by_sample(placed, lambda _: columns), take(columns, slice(0))
+        breakpoints = read_breakpoints(results.breakpoints, calls)
+        kept = None if breakpoints is None else layout.placed(breakpoints[breakpoints["kept"]], "low", "high")
+        self.breakpoints = by_sample(kept, lambda table: numbers(table, ("x0", "x1", "q_value")))
+        self.arms = by_sample(load(results.arms, ARMS), events.arm_columns)
+        self.landscape = by_sample(
+            load(results.landscape, LANDSCAPE), lambda t: numbers(t, ("purity", "ploidy", "cost"))
+        )
+        self.gene_panel = by_sample(load(results.panel, GENE_PANEL), views.gene_panel_columns)
 
-    def view(name: str, own: pd.DataFrame, profile: Profile | None) -> SampleView:
+    def without_calls(self, name: str) -> SampleView:
+        return SampleView(self.rows[name], self.no_calls, [], gene_panel=self.gene_panel.get(name))
+
+    def __call__(self, sample: _Sample) -> SampleView:
+        if isinstance(sample, str):
+            name, profile = sample, None
+        else:
+            profile = Profile.from_table(sample[0], alleles=sample[1])
+            name = profile.sample
+        calls, row = self.calls[name], self.rows[name]
+        chosen, probes = gene_rows(self.index, calls | {"filter": calls["written_filter"]}, profile)
+        genes, shown = replace(self.known, row=chosen), self.genes.index.to_numpy()
+        found = events.find_events(calls, self.arms.get(name), genes if self.index.size else None)
+        points = views.drawn_points(profile, calls, self.layout, self.budget) if profile else (views.Points(),) * 2
         return SampleView(
-            row=rows[name],
-            calls=own,
-            probes=drawn_probes(profile, own, layout, budget),
-            events=finder(own, arms[name], profile) if len(own) else [],
-            fits=words.refits(rows[name], results.records, build, profile is not None, len(rows) == 1),
-            breakpoints=breakpoints[name],
-            landscape=landscape[name],
-            panel=panel[name],
+            row,
+            calls | {"order": views.ranked(calls, genes)},
+            words.fits(row, self.records),
+            *points,
+            genes=GeneCalls.of(chosen[shown], None if probes is None else probes[shown]),
+            events=found,
+            findings=events.with_listed_genes(found, calls, genes),
+            breakpoints=self.breakpoints.get(name),
+            landscape=self.landscape.get(name),
+            gene_panel=self.gene_panel.get(name),
         )
 
-    probes: Iterator[pd.DataFrame] | Any = results.probes
-    samples = paired_samples(calls, split_samples(probes) if isinstance(probes, pd.DataFrame) else probes)
-    views = {name: view(name, own, profile) for name, own, profile in progress(samples, total=len(rows))}
-    return [views.get(name) or view(name, calls.iloc[:0], None) for name in rows]
+
+def _with_probes(names: list[str], results: Results) -> Iterator[_Sample]:
+    """Yield the probes and alleles of the samples that have calls, or their names if no probes were given."""
+    if results.probes is None:
+        yield from names
+        return
+    waiting = dict.fromkeys(names, True)
+    for sample in read_inputs(results.probes, None, results.alleles, results.normal_alleles)[0]:
+        if isinstance(sample, tuple) and waiting.pop(sample[0]["sample"].iloc[0], False):
+            yield sample
+    if waiting:
+        raise InputError(f"sample {next(iter(waiting))!r} has calls but no probes. Give the probe table it came from.")
 
 
 def build_report(
-    calls: pd.DataFrame,
-    results: Results | None = None,
-    options: ReportOptions | None = None,
-    index: GeneIndex | None = None,
+    calls: Source, results: Results | None = None, options: ReportOptions | None = None, index: GeneIndex | None = None
 ) -> Report:
-    """Gather calls, and any other results, for `write_page`, `write_figures` and `write_multiqc`.
+    """Gather calls, and any other results, for `write_page`, `write_figures`, `write_findings` and `write_multiqc`.
 
     `results.probes` may yield one sample's table at a time. `index` replaces the genes of `options.genome`.
     """
-    results, options = results or Results(), options or ReportOptions()
-    require_columns(calls, CALLS.required, "calls")
-    calls, index = check_coordinates(calls, options.genome, None), index or GeneIndex(options.genome)
-    layout, finder = Layout(calls, options.genome), EventFinder(index)
-    samples = _sample_views(calls, results, finder, layout, options.genome)
+    results = results or Results()
+    if results.probes is None and not (results.alleles is None and results.normal_alleles is None):
+        raise InputError("alleles are drawn with the probes that they were segmented with. Give --probes too.")
+    options = with_build(options or ReportOptions(), calls, results.samples, results.probes, results.regions)
+    table = check_coordinates(load(calls, CALLS), options.genome, None)
+    index, layout = index or GeneIndex(options.genome), Layout(table, options.genome)
+    viewer = _Viewer(table, results, index, layout)
+    each = map_samples(viewer, _with_probes(list(viewer.calls), results), options.threads)
+    made = {view.name: view for view in progress(each, total=len(viewer.calls))}
+    samples, regions = (
+        [made.get(name) or viewer.without_calls(name) for name in viewer.rows],
+        load(results.regions, REGIONS),
+    )
     return Report(
         title=options.title,
         build=options.genome,
         layout=layout,
         samples=samples,
-        cohort=cohort_view(samples),
-        genes=_genes(index, finder, layout),
-        regions=_regions(results.regions, index, layout),
-        methods=words.methods(results.records),
+        cohort=overview.cohort_view(samples),
+        patients=overview.patient_views(samples, load(results.changes, CHANGES), index),
+        genes=viewer.genes,
+        regions=None if regions is None or regions.empty else overview.region_view(regions, index, layout, samples),
+        records=viewer.records,
+        threads=options.threads,
     )
+
+
+def write_report(files: ReportFiles, options: ReportOptions) -> None:
+    """Read the files of `cnseg report`, and write the page and whichever other outputs have a path."""
+    renamed = {"samples": "sample_table", "panel": "panel_table"}
+    given = {name: getattr(files, renamed.get(name, name)) for name in Results.__dataclass_fields__}
+    results = Results(**{name: paths for name, paths in given.items() if paths})
+    options = with_build(options, files.inputs, files.sample_table, files.probes, files.regions)
+    report = build_report(files.inputs, results, options, read_index(files.genes, files.gene_list, options.genome))
+    write_page(report, files.output)
+    if files.findings:
+        write_findings(report, files.findings)
+    if files.multiqc:
+        write_multiqc(report, files.multiqc)
+    if files.pdf or files.png or files.figure_dir:
+        from cnseg.report.figures import write_figures
+
+        write_figures(report, options.max_figures, files.pdf, files.png, files.figure_dir)
+        if len(report.samples) > options.max_figures and (files.pdf or files.figure_dir):
+            log.info(f"the figures stop at sample {options.max_figures} (--max-figures); the page shows all.")

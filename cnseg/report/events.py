@@ -1,4 +1,7 @@
-"""The few events that describe a sample in the report and the summary, named the way a cytogeneticist would."""
+"""The few events that describe a sample in the report and the summary, named the way a cytogeneticist would.
+
+Only calls that passed their filters make events.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,35 +9,35 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.arrays import Bools, Columns, Floats, Ints
 from cnseg.core.genome import chromosome_key, human_key
-from cnseg.core.profile import Profile
-from cnseg.core.schemas.calls import CALL_NAMES
-from cnseg.genes import assign
+from cnseg.genes.gene_calls import SUPPORTING_PROBES
 from cnseg.genes.index import GeneIndex
+from cnseg.report.columns import NEUTRAL, call_columns, texts
 from cnseg.report.landmarks import LANDMARKS
+from cnseg.report.words import copy_words
 
-MOST_EVENTS = 12
+MAX_EVENTS = 12
 #: A plain gain or loss is named after a gene only if it is shorter than this.
 FOCAL = 10_000_000
 #: Events shorter than this rank lower, as most are germline variants.
 SHORT = 200_000
 #: A gain or loss fainter than this may be a wave, and does not lead for holding a well-known gene.
+#: Copy-neutral LOH ranks as a change of this height.
 _FAINT = 0.2
 _SAME_LOG2, _NAMED_GENES = 0.25, 2
 #: So many high-level events without a telling gene come before the arms, if they are too long for a common variant.
 _BEFORE_ARMS, _LONG = 2, 1_000_000
 #: Among events with a telling gene, an amplification or a deep loss counts this many times its height.
 _HIGH_LEVEL = 3
-_WORDS = ("deep loss", "loss", "", "gain", "amplification")
-_LEVELS = {call: number - assign.NEUTRAL for number, call in enumerate(CALL_NAMES)}
+_WORDS = ("deep loss", "loss", "copy-neutral LOH", "gain", "amplification")
 
 
 @dataclass(frozen=True)
 class Event:
-    """`place` is bands, a span or an arm. `log2` and `copy_number` are those of the most extreme part.
+    """`place` is bands, a span or an arm. The values are those of the most extreme part, or of an arm's longest.
 
-    A subclonal event has no copy number.
+    `level` 0 is copy-neutral LOH. A subclonal event has no `copy_number`; `copies` is in words, with any range.
     """
 
     place: str
@@ -44,6 +47,9 @@ class Event:
     end: int
     log2: float
     copy_number: float
+    copies: str = ""
+    q_value: float = np.nan
+    loh: bool = False
     broad: bool = False
     genes: tuple[str, ...] = ()
 
@@ -53,11 +59,15 @@ class Event:
 
     @property
     def change(self) -> str:
-        return _WORDS[self.level + assign.NEUTRAL]
+        return _WORDS[self.level + NEUTRAL] + " with LOH" * (self.loh and self.level > 0)
 
     @property
     def label(self) -> str:
         return f"{self.name} {self.change}"
+
+    @property
+    def amount(self) -> str:
+        return f"CN {self.copies}" if self.copies else f"log2 {self.log2:+.2f}"
 
 
 @dataclass(frozen=True)
@@ -70,54 +80,70 @@ class Genes:
     row: Ints
 
 
-def _directions(names: np.ndarray) -> Ints:
+def directions(names: np.ndarray) -> Ints:
+    """Return 1 for each gene that is well known for gains, -1 for losses, and otherwise 0."""
     return np.array([LANDMARKS.get(name, 0) for name in names], dtype=np.int64)
 
 
-class EventFinder:
-    """Finds the events of any calls, with the genes and bands of an index."""
+def worded(calls: Columns) -> Columns:
+    """Add each call's copy number in words."""
+    return calls | {"copy_words": np.array(copy_words(calls), dtype=object)}
 
-    def __init__(self, index: GeneIndex) -> None:
-        self._index, self._direction = index, _directions(index.names)
-        self.notable = index.listed | (self._direction != 0)
 
-    def __call__(self, calls: pd.DataFrame, arms: pd.DataFrame | None, profile: Profile | None) -> list[Event]:
-        index, segments = self._index, assign.Segments.of(self._index, calls)
-        probes = assign.ProbeLine(index, profile) if profile is not None and len(profile) else None
-        chosen, _ = assign.choose_segments(index, segments, assign.overlaps(index, segments, probes), probes)
-        genes = Genes(index.names, index.listed, self._direction, chosen) if index.size else None
-        bands = np.asarray(index.cytobands(segments.low, segments.high)) if index.genome.build else None
-        return _ranked(calls, arms, genes, bands)
+def arm_columns(arms: pd.DataFrame) -> Columns:
+    """Take arm calls for `find_events`."""
+    return worded(call_columns(arms)) | {"arm": texts(arms, "arm")}
 
 
 def annotated_events(calls: pd.DataFrame, arms: pd.DataFrame) -> list[Event]:
-    """Find the events of calls that name their own genes and bands, if they have any. One probe names no gene."""
-    bands = calls["cytoband"].fillna("").to_numpy(object) if "cytoband" in calls else None
-    if "genes" not in calls or not calls["genes"].astype(bool).any():
-        return _ranked(calls, arms, None, bands)
-    cells, rows = calls["genes"].tolist(), np.lexsort((calls["change"].abs(), np.abs(_levels(calls))))
-    rows = rows[~(calls["probes"].to_numpy(np.float64)[rows] < assign.SUPPORTING_PROBES)]
+    """Find the events of calls that name their own genes and bands, if they have any."""
+    columns, cells = worded(call_columns(calls)), texts(calls, "genes")
+    rows = np.lexsort((np.abs(columns["change"]), np.abs(columns["level"])))
+    rows = rows[~(columns["probes"][rows] < SUPPORTING_PROBES) | np.isfinite(columns["q_value"][rows])]
     strongest = {gene: row for row in rows.tolist() for gene in cells[row].split(",") if gene}
-    names, listed = np.array(list(strongest), dtype=object), set(",".join(calls.get("listed_genes", ())).split(","))
+    names, listed = np.array(list(strongest), dtype=object), set(",".join(texts(calls, "listed_genes")).split(","))
     is_listed = np.array([name in listed for name in names], dtype=bool)
-    return _ranked(
-        calls, arms, Genes(names, is_listed, _directions(names), np.array([*strongest.values()], int)), bands
-    )
+    genes = Genes(names, is_listed, directions(names), np.array([*strongest.values()], np.int64))
+    return find_events(columns, arm_columns(arms), genes if any(cells) else None)
 
 
-def _ranked(
-    calls: pd.DataFrame, arms: pd.DataFrame | None, genes: Genes | None, bands: np.ndarray | None
-) -> list[Event]:
+def find_events(calls: Columns, arms: Columns | None, genes: Genes | None) -> list[Event]:
     """List events with a listed or well-known gene, then long high-level ones, whole arms, and the rest."""
-    banded = bands is not None and any(bands)
+    banded = any(calls["cytoband"])
     broad = sorted([] if arms is None else _whole_arms(arms, banded), key=lambda arm: arm.start - arm.end)
-    named, strong, rest = _focal(calls, broad, genes, bands if banded else None)
+    named, strong, rest = _focal(calls, broad, genes)
     early = [event for event in strong if event.end - event.start >= _LONG][:_BEFORE_ARMS]
-    return [*named, *early, *broad, *(event for event in strong if event not in early), *rest][:MOST_EVENTS]
+    events = [*named, *early, *broad, *(event for event in strong if event not in early), *rest][:MAX_EVENTS]
+    return [_with_evidence(event, calls) if event.broad else event for event in events]
 
 
-def _levels(calls: pd.DataFrame) -> Ints:
-    return np.array([_LEVELS.get(call, 0) for call in calls["call"].tolist()], dtype=np.int64)
+def with_listed_genes(events: list[Event], calls: Columns, genes: Genes) -> list[Event]:
+    """Add an event for each listed gene that is changed but heads none, such as one on a lost arm."""
+    named = {name for event in events for name in event.genes}
+    changed = genes.listed & np.append((calls["level"] != 0) | calls["loh"], False)[genes.row]
+    return events + [
+        call_event(calls, row, _place(calls, row, row), (name,))
+        for name, row in zip(genes.names[changed], genes.row[changed], strict=True)
+        if name not in named
+    ]
+
+
+def call_event(calls: Columns, row: int, place: str, genes: tuple[str, ...] = ()) -> Event:
+    """Return one call as an event."""
+    level, start, end = (int(calls[name][row]) for name in ("level", "start", "end"))
+    whole = np.nan if calls["subclonal"][row] else float(calls["copy_number"][row])
+    values = float(calls["log2"][row]), whole, calls["copy_words"][row], float(calls["q_value"][row])
+    return Event(place, level, calls["chrom"][row], start, end, *values, loh=bool(calls["loh"][row]), genes=genes)
+
+
+def _with_evidence(arm: Event, calls: Columns) -> Event:
+    """Give an arm the q-value of its longest call, and that call's range of copies if their numbers agree."""
+    bases = np.minimum(calls["end"], arm.end) - np.maximum(calls["start"], arm.start)
+    bases *= (calls["chrom"] == arm.chrom) & (calls["level"] == arm.level)
+    if bases[row := int(bases.argmax())] <= 0:
+        return arm
+    copies = calls["copy_words"][row] if calls["copy_number"][row] == arm.copy_number else arm.copies
+    return replace(arm, q_value=float(calls["q_value"][row]), copies=copies)
 
 
 def _chromosome(name: str, banded: bool) -> str:
@@ -125,18 +151,18 @@ def _chromosome(name: str, banded: bool) -> str:
     return f"chr{key}" if key.isdecimal() or key in ("X", "Y") else name
 
 
-def _whole_arms(arms: pd.DataFrame, banded: bool) -> Iterator[Event]:
+def _whole_arms(arms: Columns, banded: bool) -> Iterator[Event]:
     """Yield each altered arm, or its chromosome if all of that chromosome's arms have the same call."""
-    columns = (arms[name].tolist() for name in ("chrom", "arm", "call", "start", "end", "log2", "copy_number"))
-    by_chromosome: dict[str, list[Event]] = {}
-    for chrom, arm, call, start, end, log2, copies in zip(*columns, strict=True):
-        event = Event(arm, _LEVELS.get(call, 0), chrom, start, end, log2, copies, broad=True)
-        by_chromosome.setdefault(chrom, []).append(event)
-    for chrom, parts in by_chromosome.items():
-        first, last = parts[0], parts[-1]
-        if first.level == last.level and (len(parts) > 1 or first.place == chrom):
-            parts = [replace(last, place=_chromosome(chrom, banded), start=first.start)]
-        yield from (part for part in parts if part.level)
+    rows: dict[str, list[int]] = {}
+    for row, chrom in enumerate(arms["chrom"].tolist()):
+        rows.setdefault(chrom, []).append(row)
+    states = [level or loh / 2 for level, loh in zip(arms["level"].tolist(), arms["loh"].tolist(), strict=True)]
+    for chrom, own in rows.items():
+        parts = [replace(call_event(arms, row, arms["arm"][row]), broad=True) for row in own if states[row]]
+        if parts and states[own[0]] == states[own[-1]] and (len(parts) > 1 or parts[0].place == chrom):
+            loh = all(part.loh for part in parts)
+            parts = [replace(parts[-1], place=_chromosome(chrom, banded), start=parts[0].start, loh=loh)]
+        yield from parts
 
 
 def _band_range(first: str, last: str) -> str:
@@ -145,71 +171,68 @@ def _band_range(first: str, last: str) -> str:
     return low if low.endswith(high) else f"{low}-{high}"
 
 
-def _focal(calls: pd.DataFrame, broad: list[Event], genes: Genes | None, bands: np.ndarray | None) -> list[list[Event]]:
+def _place(calls: Columns, first: int, last: int) -> str:
+    if calls["cytoband"][first]:
+        return _band_range(calls["cytoband"][first], calls["cytoband"][last])
+    return f"{_chromosome(calls['chrom'][first], False)}:{span_text(calls['start'][first], calls['end'][last])}"
+
+
+def _focal(calls: Columns, broad: list[Event], genes: Genes | None) -> list[list[Event]]:
     """Return the strongest runs with a telling gene, the other high-level ones, and the rest."""
     runs, run_of = _runs(calls)
     numbers, length = np.arange(len(runs["level"])), runs["end"] - runs["start"]
     known = genes or Genes(np.empty(0, object), np.empty(0, bool), numbers[:0], numbers[:0])
     gene_run = np.append(run_of, -1)[known.row]
     gene_level = np.append(runs["level"], 0)[gene_run]
-    clear = (np.append(runs["height"], 0)[gene_run] >= _FAINT) | (np.abs(gene_level) == 2)
+    clear = np.append((runs["height"] >= _FAINT) | (np.abs(runs["level"]) == 2), False)[gene_run]
     telling = (gene_level != 0) & (known.listed | ((known.direction * gene_level > 0) & clear))
-    strong = (np.abs(runs["level"]) == 2) & (np.isin(numbers, gene_run) | (genes is None))
-    named = np.isin(numbers, [run for run in np.unique(gene_run[telling]) if strong[run] or _is_focal(runs, run)])
-    rest = (runs["level"] != 0) & ~named & ~strong
+    has_genes = np.bincount(gene_run + 1, minlength=len(numbers) + 1)[1:] > 0
+    strong = (np.abs(runs["level"]) == 2) & (has_genes | (genes is None))
+    named = np.zeros(len(numbers), bool)
+    named[[run for run in set(gene_run[telling].tolist()) if strong[run] or _is_focal(runs, run)]] = True
+    rest = (runs["height"] > 0) & ~named & ~strong
     for arm in broad:
         same = (runs["chrom"] == arm.chrom) & (runs["level"] == arm.level)
         rest &= ~(same & (runs["start"] < arm.end) & (runs["end"] > arm.start))
 
     def event(run: int) -> Event:
-        own = np.flatnonzero((gene_run == run) & (telling | ~named[run]))
-        own = own[np.lexsort((known.names[own].astype(str), ~known.listed[own]))]
-        names = tuple(known.names[own[: _NAMED_GENES if named[run] or len(own) <= _NAMED_GENES else 0]])
-        level, start, end, first, last = (int(runs[name][run]) for name in ("level", "start", "end", "first", "last"))
-        chrom, log2, copies = runs["chrom"][run], float(runs["log2"][run]), float(runs["copy_number"][run])
-        if bands is not None and bands[first]:
-            place = _band_range(bands[first], bands[last])
-        else:
-            place = f"{_chromosome(chrom, bands is not None)}:{span_text(start, end)}"
-        return Event(place, level, chrom, start, end, log2, copies, genes=names)
+        own = np.flatnonzero((gene_run == run) & telling if named[run] else gene_run == run)
+        own = own if named[run] or len(own) <= _NAMED_GENES else own[:0]
+        names = sorted(zip(~known.listed[own], known.names[own], strict=True))[:_NAMED_GENES]
+        start, end, first, last = (int(runs[name][run]) for name in ("start", "end", "first", "last"))
+        peak = call_event(calls, runs["peak"][run], _place(calls, first, last), tuple(name for _, name in names))
+        return replace(peak, start=start, end=end)
 
-    def strongest(kind: Bools, weight: Floats) -> list[Event]:
-        return [event(run) for run in numbers[kind][np.argsort(-weight[kind], kind="stable")][:MOST_EVENTS]]
+    def strongest(kind: Bools, weight: Floats, count: int) -> list[Event]:
+        return [event(run) for run in numbers[kind][np.argsort(-weight[kind], kind="stable")][: max(count, 0)]]
 
     height = runs["height"] * np.minimum(length / SHORT, 1) * np.where(strong, _HIGH_LEVEL, 1)
-    return [strongest(named, height), strongest(strong & ~named, height), strongest(rest, height * length)]
+    first, second = strongest(named, height, MAX_EVENTS), strongest(strong & ~named, height, MAX_EVENTS)
+    return [first, second, strongest(rest, height * length, MAX_EVENTS - len(first) - len(second) - len(broad))]
 
 
-def _is_focal(runs: dict[str, np.ndarray], run: int) -> bool:
+def _is_focal(runs: Columns, run: int) -> bool:
     """Tell a short event from a short piece of a long one that small variants interrupt."""
+    if runs["end"][run] - runs["start"][run] >= FOCAL:
+        return False
     alike = (runs["chrom"] == runs["chrom"][run]) & (np.abs(runs["log2"] - runs["log2"][run]) < _SAME_LOG2)
-    window = runs["start"][run] - FOCAL, runs["end"][run] + FOCAL
-    lengths = np.clip(runs["end"], *window) - np.clip(runs["start"], *window)
-    return lengths[alike & (runs["level"] == runs["level"][run])].sum() < FOCAL
+    alike &= runs["level"] == runs["level"][run]
+    low, high = runs["start"][run] - FOCAL, runs["end"][run] + FOCAL
+    return np.maximum(np.minimum(runs["end"], high) - np.maximum(runs["start"], low), 0)[alike].sum() < FOCAL
 
 
-def _runs(calls: pd.DataFrame) -> tuple[dict[str, np.ndarray], Ints]:
+def _runs(calls: Columns) -> tuple[Columns, Ints]:
     """Join neighbours that have one call and, unless it is high-level, one copy number. Also return each one's run."""
-    level, chrom = _levels(calls), calls["chrom"].to_numpy(object)
-    copies = calls["copy_number"].to_numpy(np.float64)
-    stepped = (np.abs(np.diff(copies)) > 0) & (np.abs(level[1:]) == 1)
+    level, chrom, only_loh = calls["level"], calls["chrom"], calls["loh"] & (calls["level"] == 0)
+    stepped = ((np.abs(np.diff(calls["copy_number"])) > 0) & (np.abs(level[1:]) == 1)) | np.diff(only_loh)
     begins = np.append(True, (np.diff(level) != 0) | (chrom[1:] != chrom[:-1]) | stepped)
     first, run_of = np.flatnonzero(begins), np.cumsum(begins) - 1
     last = np.append(first[1:], len(level)) - 1
-    change = np.abs(np.nan_to_num(calls["change"].to_numpy(np.float64)))
-    peak = np.lexsort((change, run_of))[last]
-    runs = {
-        "chrom": chrom[first],
-        "level": level[first],
-        "first": first,
-        "last": last,
-        "start": calls["start"].to_numpy()[first],
-        "end": calls["end"].to_numpy()[last],
-        "height": change[peak],
-        "log2": calls["log2"].to_numpy(np.float64)[peak],
-        "copy_number": np.where(calls.get("subclonal", False), np.nan, copies)[peak],
-    }
-    return runs, run_of
+    height = np.where(level != 0, np.fmax(np.abs(calls["change"]), 1e-9), _FAINT * only_loh)
+    peak = np.lexsort((height, run_of))[last]
+    runs = {"first": first, "last": last, "peak": peak, "chrom": chrom[first], "level": level[first]}
+    spans = {"start": calls["start"][first], "end": calls["end"][last]}
+    return runs | spans | {"height": height[peak], "log2": calls["log2"][peak]}, run_of
 
 
 def span_text(start: int, end: int) -> str:
@@ -219,6 +242,19 @@ def span_text(start: int, end: int) -> str:
 
 
 def telling_gene(genes: list[str], level: int, listed: set[str]) -> str | None:
-    """Return a region's first listed gene, or else one that is well known for a change in this direction."""
+    """Return the first listed gene, or else one that is well known for a change in this direction."""
     known = sorted(gene for gene in genes if LANDMARKS.get(gene) == level)
     return next(iter([*(gene for gene in genes if gene in listed), *known]), None)
+
+
+def region_headlines(regions: pd.DataFrame, index: GeneIndex) -> list[tuple[str, bool]]:
+    """Name each recurrent region, and say whether by a listed or well-known gene. Only a gene in its peak heads it."""
+    origin, listed = index.origins(regions["chrom"]), set(index.names[index.listed])
+    low, high = (origin + regions[name].to_numpy(np.int64) for name in ("peak_start", "peak_end"))
+    headlines = []
+    for at, (row, band) in enumerate(zip(regions.to_dict("records"), texts(regions, "cytoband"), strict=True)):
+        genes = index.names[(index.low < high[at]) & (index.high > low[at])].tolist()
+        telling = telling_gene(genes, 1 if row["type"] == "gain" else -1, listed)
+        place = band or f"{row['chrom']}:{span_text(row['start'], row['end'])}"
+        headlines.append((telling or (genes[0] if len(genes) == 1 else place), telling is not None))
+    return headlines

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from cnseg.report.views import Report
+from cnseg.report.overview import Report
 
 _SHARE = {"min": 0, "max": 1, "format": "{:.2f}"}
 _HEADERS: dict[str, dict[str, Any]] = {
@@ -30,7 +30,7 @@ def _text(value: Any) -> Any:
 
 def write_multiqc(report: Report, path: Path) -> None:
     """Write one table. MultiQC merges those of several runs, since they share an id."""
-    rows = [{**sample.row, "segments": len(sample.calls)} for sample in report.samples]
+    rows = [{**sample.row, "segments": len(sample.calls["x0"])} for sample in report.samples]
     content = {
         "id": "cnseg",
         "section_name": "cnseg",

@@ -1,95 +1,124 @@
-"""The web page. Its data and the plotting library are packed into it, and each sample is unpacked when it is opened."""
+"""The web page. Its data is packed into it in parcels, and each is unpacked when it is needed."""
 
 import base64
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from importlib.metadata import distribution
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from numpy.typing import ArrayLike
 
 from cnseg import __version__
-from cnseg.core.arrays import Floats
 from cnseg.core.genome import gene_aliases
-from cnseg.core.schemas.calls import CALL_NAMES
-from cnseg.genes.assign import WIDEST_GAPS
-from cnseg.report import events, style, views, words
-from cnseg.report.views import CohortView, Report, SampleView
+from cnseg.core.workers import map_samples
+from cnseg.report import events, plots, style, words
+from cnseg.report.drawing import Drawing, svg
+from cnseg.report.overview import HEAT_PALETTE, CohortView, Patient, Report
+from cnseg.report.views import Points, SampleView
 
 _WEB = Path(__file__).parent / "web"
-_PLOTLY = "plotly/package_data/plotly.min.js"
-_SHOWN_EVENTS = 4
-_ROW = ("sample", "role", "purity", "purity_status", "ploidy", "sex", "qc", "qc_reason", "noise", "altered_share")
-_REGION = ("x0", "x1", "level", "label", "q_value", "frequency", "cytoband", "genes", "gene_distance")
-_PANEL = ("gene", "listed_as", "call", "copy_number", "log2", "probes", "detectable_log2", "finding")
+_SHOWN_EVENTS, _SAMPLES_A_TASK = 4, 16
+_ROW = (
+    *("sample", "patient", "group", "purity", "purity_status", "ploidy", "sex", "qc", "qc_reason", "noise"),
+    *("altered_share", "hrd_score"),
+)
+_CALL = ("shade", "called", "filter_words", "copy_words", "log2", "probes", "q_value", "major", "minor", "loh")
+_REGION = (
+    *("x0", "x1", "level", "headline", "labelled", "peak", "q_value", "frequency", "any_size", "carriers"),
+    *("cytoband", "genes", "gene_distance"),
+)
 
 
 def _packed(content: Any) -> str:
     """Return a zlib stream in base64, in which no text of a user's can end the element that holds it."""
     if not isinstance(content, bytes):
         content = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
-    return base64.b64encode(zlib.compress(content, 6)).decode()  # gzip's header differs between versions of Python
+    return base64.b64encode(zlib.compress(content, 4)).decode()  # gzip's header differs between versions of Python
 
 
-def _plain(values: ArrayLike, missing: ArrayLike) -> list[Any]:
-    """Return nested lists, with None for what is missing."""
-    cells = np.asarray(values).astype(object)
-    cells[np.asarray(missing)] = None
-    return cells.tolist()
-
-
-def _hundredths(values: Floats) -> list[Any]:
-    return _plain(np.nan_to_num(np.round(values * 100)).astype(np.int64), np.isnan(values))
-
-
-def _columns(table: pd.DataFrame | None, names: tuple[str, ...]) -> dict[str, Any] | None:
-    """Return those of the columns that the table has. Places go as steps, which are short numbers."""
+def _columns(table: Mapping[str, Any] | pd.DataFrame | None, *names: str) -> dict[str, Any] | None:
+    """Return those of the columns that hold anything, as lists. Places go as steps, which are short numbers."""
     if table is None:
         return None
-    columns = {
-        name: _plain(table[name], table[name].isna()) for name in names if name in table and name not in ("x0", "x1")
-    }
+    columns = {}
+    for name in (name for name in names if name in table and name not in ("x0", "x1")):
+        if not (missing := pd.isna(values := np.asarray(table[name]))).all():
+            columns[name] = (np.where(missing, None, values) if missing.any() else values).tolist()  # type: ignore[call-overload]
     if "x0" in names:
-        x0, x1 = table["x0"].to_numpy(), table["x1"].to_numpy()
+        x0, x1 = np.asarray(table["x0"]), np.asarray(table["x1"])
         columns |= {"gap": (x0 - np.append(0, x1[:-1])).tolist(), "size": (x1 - x0).tolist()}
     return columns
 
 
-def _events(report: Report, sample: SampleView) -> list[dict[str, Any]]:
+def _events(report: Report, shown: list[events.Event]) -> list[dict[str, Any]]:
     return [
-        {"name": event.name, "label": event.label, "level": event.level, "broad": event.broad, "log2": event.log2}
-        | dict(zip(("x0", "x1"), report.event_span(event), strict=True))
-        for event in sample.events
+        {"name": event.name, "label": event.label, "amount": event.amount, "level": event.level, "broad": event.broad}
+        | dict(zip(("x0", "x1"), report.layout.span(event.chrom, event.start, event.end), strict=True))
+        | {"log2": 0 if np.isnan(event.log2) else event.log2}
+        for event in shown
     ]
 
 
-def _sample(report: Report, sample: SampleView) -> dict[str, Any]:
-    calls = ("x0", "x1", "level", "copy_number", "log2", "probes", "subclonal", "copies")
-    probes, (copies, levels) = sample.probes, sample.copy_axis()
+def _points(points: Points) -> dict[str, Any]:
+    hundredths = np.round(100 * points.y).astype(np.int64).tolist()
+    steps = np.diff(points.x, prepend=0).tolist()
+    return {"steps": steps, "hundredths": hundredths, "shade": points.shade.tolist(), "total": points.total}
+
+
+def _calls(report: Report, sample: SampleView) -> dict[str, Any]:
+    """What a search of the cohort needs of each sample."""
     return {
-        "calls": _columns(sample.calls, calls if len(report.genes) else (*calls, "genes")),
-        "probes": {
-            "step": np.diff(probes.x, prepend=0).tolist(),
-            "log2": _hundredths(probes.log2),
-            "level": probes.level.tolist(),
-            "total": probes.total,
-            "gaps": probes.gaps,
-        },
-        "breakpoints": _columns(sample.breakpoints, ("x0", "x1", "offset", "q_value")),
-        "landscape": _columns(sample.landscape, ("purity", "ploidy", "cost")),
-        "panel": _columns(sample.panel, _PANEL),
-        "events": _events(report, sample),
+        "calls": _columns(sample.calls, "x0", "x1", *_CALL, "baf", "cell_fraction", "cytoband", "genes"),
+        "genes": {"first": sample.genes.first.tolist(), "row": sample.genes.row.tolist()},
+    }
+
+
+def _landscape(sample: SampleView) -> str | None:
+    if not (sample.fits and sample.landscape):
+        return None
+    plots.draw_landscape(drawing := Drawing(400, 170), (40, 22, 390, 142), sample)
+    return svg(drawing)
+
+
+def _sample(report: Report, sample: SampleView) -> dict[str, Any]:
+    row, axes = sample.row, sample.copy_axes(report.layout)
+    scales = sample.scales(report.layout)
+    return {
+        "probes": _points(sample.probes),
+        "alleles": _points(sample.alleles) if sample.has_alleles else None,
+        "geneProbes": list(sample.genes.probes),
+        "order": sample.calls.get("order", np.empty(0)).tolist(),
+        "breakpoints": _columns(sample.breakpoints, "x0", "x1", "q_value"),
+        "genePanel": _columns(sample.gene_panel, "name", "gene", "verdict", *_CALL, "detectable_log2", "finding"),
+        "events": _events(report, sample.events),
+        "scales": scales.tolist(),
+        "copyAxes": [
+            {"kind": axis.kind, "copies": axis.copies.tolist(), "log2": axis.log2.round(3).tolist()} for axis in axes
+        ],
+        "legend": sample.legend(),
+        "landscape": _landscape(sample),
         "fits": [asdict(fit) for fit in sample.fits],
-        "axis": {"copies": copies.tolist(), "log2": levels.round(4).tolist()},
-        "fitWords": words.fit_words(sample.row),
-        "sexWords": words.sex_words(sample.row),
-        "qcWords": list(words.qc_words(sample.row)),
+        "estimateAgain": words.refit_command(row, report.records) if row.get("purity_status") == "given" else "",
+        "facts": list(words.facts(row)),
+        "headline": words.headline(row),
+        "fitWords": words.fit_words(row),
+        "sexWords": words.sex_words(row),
+        "qcWords": list(words.qc_words(row)),
+    }
+
+
+def _row(report: Report, sample: SampleView) -> dict[str, Any]:
+    return {name: sample.row[name] for name in _ROW if name in sample.row} | {
+        "kind": words.kind(sample.row),
+        "counted": sample.counted,
+        "events": _events(report, sample.events[:_SHOWN_EVENTS]),
+        "noChange": "" if sample.events else words.sentence(words.no_change_words(sample.row)),
+        "fraction": next((f"{f.value} ({f.remark})" for f in words.facts(sample.row) if "fraction" in f.name), None),
     }
 
 
@@ -100,64 +129,69 @@ def _cohort(cohort: CohortView) -> dict[str, Any]:
         "lost": cohort.lost.round(3).tolist(),
         "counted": cohort.counted,
         "order": cohort.order,
-        "heat": _hundredths(np.round(cohort.heat * style.HEAT_STEPS) / style.HEAT_STEPS),
     }
+
+
+def _patient(patient: Patient) -> dict[str, Any]:
+    plots.draw_course(drawing := Drawing(400, 150), (40, 16, 390, 122), patient)
+    return {"plot": svg(drawing), "changes": patient.changes}
 
 
 def _aliases(report: Report) -> dict[str, str]:
     """Return the other names of the notable genes, such as HER2, where they can mean no other gene."""
     aliases = gene_aliases() if report.build and len(report.genes) else {}
-    owners = pd.Series([name.upper() for gene, names in aliases.items() for name in (gene, *names)]).value_counts()
-    notable = report.genes["gene"][report.genes["notable"]]
-    return {name.upper(): gene for gene in notable for name in aliases.get(gene, ()) if owners[name.upper()] == 1}
+    found = {
+        name.upper(): gene for gene in report.genes["gene"][report.genes["notable"]] for name in aliases.get(gene, ())
+    }
+    shared = {
+        key
+        for gene, names in aliases.items()
+        for name in (gene, *names)
+        if found.get(key := name.upper(), gene) != gene
+    }
+    return {name: gene for name, gene in found.items() if name not in shared}
 
 
 def _overview(report: Report) -> dict[str, Any]:
-    rows = [
-        {name: sample.row.get(name) for name in _ROW} | {"events": _events(report, sample)[:_SHOWN_EVENTS]}
-        for sample in report.samples
-    ]
     return {
+        "title": report.title,
         "chromosomes": report.layout.keys,
         "edges": report.layout.edges.tolist(),
-        "bands": _columns(report.layout.bands, ("x0", "x1", "band", "stain")),
-        "genes": _columns(report.genes, ("x0", "x1", "gene", "notable", "listed")),
+        "stretches": report.layout.stretches,
+        "bands": _columns(report.layout.bands, "x0", "x1", "band", "stain"),
+        "genes": _columns(report.genes, "x0", "x1", "gene", "notable", "listed"),
         "aliases": _aliases(report),
-        "samples": rows,
+        "samples": [_row(report, sample) for sample in report.samples],
+        "patients": [patient.name for patient in report.patients],
         "cohort": report.cohort and _cohort(report.cohort),
-        "regions": _columns(report.regions, _REGION),
-        "style": {
-            "calls": [name.replace("_", " ") for name in CALL_NAMES],
-            "colours": style.SEGMENT_COLOURS,
-            "tints": style.PROBE_COLOURS,
-            "heat": style.HEAT_COLOURS,
-            "costs": style.COST_COLOURS,
-            "stains": style.STAINS,
-            "genomeScale": views.GENOME_SCALE,
-            "chromosomeScale": views.CHROMOSOME_SCALE,
-            "scaleMargin": views.SCALE_MARGIN,
-            "widestGaps": WIDEST_GAPS,
-            "focal": events.FOCAL,
-            "short": events.SHORT,
-            "absent": views.ABSENT,
-            "heatLimit": views.HEAT_LIMIT,
-            "costLimit": views.COST_LIMIT,
+        "regions": _columns(report.regions, *_REGION),
+        "focal": events.FOCAL,
+        "style": {name: value for name, value in vars(style).items() if name.isupper()}
+        | {
+            "HEAT_PALETTE": HEAT_PALETTE.tolist(),
+            "LABEL_COLOURS": {level: style.label_colour(level) for level in range(-2, 3)},
+            "EVENT_COLOURS": {level: style.event_colour(level) for level in range(-2, 3)},
         },
     }
 
 
 def _parcels(report: Report) -> Iterator[tuple[str, str]]:
-    yield "plotly", _packed(Path(str(distribution("plotly").locate_file(_PLOTLY))).read_bytes())
+    def pack(first: int) -> list[tuple[str, str]]:
+        own = enumerate(report.samples[first : first + _SAMPLES_A_TASK], first)
+        kinds = {"calls": _calls, "sample": _sample}
+        return [(f"{kind}-{at}", _packed(make(report, sample))) for at, sample in own for kind, make in kinds.items()]
+
     yield "overview", _packed(_overview(report))
-    for number, sample in enumerate(report.samples):
-        yield f"sample-{number}", _packed(_sample(report, sample))
+    if report.cohort:
+        yield "heat", _packed(report.cohort.heat.tobytes())
+    for number, patient in enumerate(report.patients):
+        yield f"patient-{number}", _packed(_patient(patient))
+    for parcels in map_samples(pack, range(0, len(report.samples), _SAMPLES_A_TASK), report.threads):
+        yield from parcels
 
 
-def write_page(report: Report, path: Path) -> None:
+def write_page(report: Report, path: str | PathLike[str]) -> None:
     """Write the report as one HTML file that needs no network."""
     environment = Environment(loader=FileSystemLoader(_WEB), autoescape=True, undefined=StrictUndefined)
-    legend = zip(CALL_NAMES, style.SEGMENT_COLOURS, strict=True)
-    stream = environment.get_template("page.html").stream(
-        report=report, version=__version__, legend=list(legend), parcels=_parcels(report)
-    )
-    stream.dump(str(path), encoding="utf-8")
+    values = {"report": report, "version": __version__, "methods": words.methods(report.records)}
+    environment.get_template("page.html").stream(values, parcels=_parcels(report)).dump(str(path), encoding="utf-8")

@@ -1,14 +1,20 @@
-"""The colours that the page and the figures share. Lists of five run from deep loss to amplification."""
+"""The colours that the page and the figures share."""
 
-from cnseg.core.schemas.calls import CALL_COLOURS
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-INK, MUTED, RULE, STRIPE = "#1d2733", "#5d6b7a", "#dde3ea", "#f5f7fa"
+from cnseg.core.schemas.calls import CALL_COLOURS, CALL_NAMES
+
+INK, MUTED, RULE, STRIPE, LEADER, LOH = "#1d2733", "#5d6b7a", "#dde3ea", "#f5f7fa", "#9aa6b3", "#008566"
+#: A call's shade is its place in these three lists: from deep loss to amplification, then any call that was filtered.
+SHADES = [*(name.replace("_", " ") for name in CALL_NAMES), "filtered"]
 #: Neutral segments are darker than in a BED, to stand out from their grey probes.
-SEGMENT_COLOURS = list((CALL_COLOURS | {"neutral": "#4a5563", "gain": "#d98200", "loss": "#2680c2"}).values())
-PROBE_COLOURS = ["#6f8fc4", "#a6cdec", "#c3c9d1", "#f5cf8a", "#dc9068"]
+SEGMENT_COLOURS = [*(CALL_COLOURS | {"neutral": "#4a5563", "gain": "#d98200", "loss": "#2680c2"}).values(), "#b594b9"]
+PROBE_COLOURS = ["#6f8fc4", "#a6cdec", "#c3c9d1", "#f5cf8a", "#dc9068", "#ddcfe0"]
+FILTERED = SHADES.index("filtered")
+#: Neutral first, so that it hides nothing.
+DRAWING_ORDER = [2, FILTERED, 1, 3, 0, 4]
 HEAT_COLOURS = list((CALL_COLOURS | {"neutral": "#ffffff"}).values())
-#: Shades of the heat map for each unit of log2: more than the eye tells apart, and few enough to pack small.
-HEAT_STEPS = 20
 #: From the best purity fit to the worst.
 COST_COLOURS = ["#3b1f6e", "#8a6bc1", "#cdbfe8", "#e9e6f0"]
 STAINS = {
@@ -21,3 +27,23 @@ STAINS = {
     "stalk": "#e2dcef",
     "acen": "#b48ead",
 }
+DARK_STAINS = ["gpos75", "gpos100"]
+#: The heading of each kind of chromosome's copy numbers, and the least of a plot's width at which it gets them.
+AXIS_NAMES, MIN_RULED = {"autosome": "auto", "X": "X", "Y": "Y"}, 0.03
+
+
+def blend(colours: list[str], fractions: ArrayLike) -> NDArray[np.uint8]:
+    """Return red, green and blue at each fraction of the way through a list of colours."""
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).T
+    stops = np.linspace(0, 1, len(colours))
+    return np.stack([np.interp(np.asarray(fractions), stops, own) for own in channels], -1).round().astype(np.uint8)
+
+
+def label_colour(level: int) -> str:
+    """Return the colour in which an event or a region is named."""
+    return SEGMENT_COLOURS[4 if level > 0 else 0] if level else LOH
+
+
+def event_colour(level: int) -> str:
+    """Return the colour of an event's swatch."""
+    return SEGMENT_COLOURS[level + 2] if level else LOH

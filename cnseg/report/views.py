@@ -1,177 +1,194 @@
-"""What is drawn of a sample and of a cohort, on the genome's axis. The page and the figures both start from here."""
+"""What is shown of a sample, on the genome's axis. Whatever the page and the figures must agree on is settled here."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import FloatMatrix, Floats, Ints, expand
-from cnseg.core.profile import Profile
-from cnseg.core.schemas.calls import CALL_NAMES
-from cnseg.genes.assign import NEUTRAL, WIDEST_GAPS
-from cnseg.report.events import Event
+from cnseg.core.arrays import Columns, FloatMatrix, Floats, Ints
+from cnseg.core.mixture import MIN_RATIO, Mixture
+from cnseg.report import style, words
+from cnseg.report.columns import NEUTRAL, call_columns, numbers, texts
+from cnseg.report.events import SHORT, Event, Genes, worded
 from cnseg.report.layout import Layout
 from cnseg.report.thinning import thin
-from cnseg.report.words import Fit
+from cnseg.segment.profile import Profile
 
 #: The log2 axis of a whole genome spans at least the inner two and at most the outer two; what lies beyond is marked.
-GENOME_SCALE = (-2.5, -1.0, 1.0, 3.0)
+_GENOME_SCALE = (-2.5, -1.0, 1.0, 3.0)
 #: The same within one chromosome, where the height of an amplicon is worth the room.
-CHROMOSOME_SCALE = (-6.0, -1.0, 1.0, 8.0)
-SCALE_MARGIN = 0.5
+_CHROMOSOME_SCALE = (-6.0, -1.0, 1.0, 8.0)
+#: The room about a segment: at least this in log2, and so many times the probes' SD.
+_MARGIN, _MARGIN_SDS = 0.5, 2.5
 #: A neutral segment below this is a female's Y, and does not stretch the scale.
-ABSENT = -1.5
-#: The log2 change at which the heat map's colours are full.
-HEAT_LIMIT = 1.0
-#: A purity fit this many nats worse than the best has the palest colour.
-COST_LIMIT = 15.0
-_HEAT_CELLS, _LEAST_BINS, _MOST_BINS = 1_000_000, 200, 1500
+_ABSENT = -1.5
 _COPIES_ON_AXIS = np.array([0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200, 500])
 
 
 @dataclass(frozen=True)
-class Probes:
-    """The probes that are drawn, in order of `x`, out of `total`. `level` is that of each one's segment.
+class Points:
+    """The probes or heterozygous sites that are drawn, in order of `x`, out of `total`. Each has its call's shade."""
 
-    `gaps` has the ends of each stretch without probes that may be too wide for its genes to get a call.
+    x: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    y: Floats = field(default_factory=lambda: np.empty(0))
+    shade: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    total: int = 0
+
+
+@dataclass(frozen=True)
+class CopyAxis:
+    """The log2 at which one kind of chromosome has each number of copies."""
+
+    kind: str
+    copies: Ints
+    log2: Floats
+
+
+@dataclass(frozen=True)
+class GeneCalls:
+    """The report's genes from `first[i]` up to `first[i + 1]` take their call from `row[i]` of a sample's, or -1.
+
+    `probes` counts each gene's probes, up to 255. It is empty if they are not known.
     """
 
-    x: Ints
-    log2: Floats
-    level: Ints
-    total: int
-    gaps: list[tuple[int, int]]
+    first: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    row: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    probes: bytes = b""
+
+    @classmethod
+    def of(cls, rows: Ints, probes: Ints | None) -> Self:
+        """Take each gene's row and its number of probes."""
+        first = np.flatnonzero(np.diff(rows, prepend=-2))
+        return cls(first, rows[first], b"" if probes is None else np.minimum(probes, 255).astype(np.uint8).tobytes())
 
 
 @dataclass(frozen=True)
 class SampleView:
-    """`row` has the known values of the sample table. The tables have `x0` and `x1`, and `calls` a `level` too."""
+    """`row` has the known values of the sample table. `findings` are the events, and any other listed gene's change."""
 
-    row: Mapping[str, Any]
-    calls: pd.DataFrame
-    probes: Probes
-    events: list[Event]
-    fits: list[Fit]
-    breakpoints: pd.DataFrame | None
-    landscape: pd.DataFrame | None
-    panel: pd.DataFrame | None
+    row: words.Row
+    calls: Columns
+    fits: list[words.Fit]
+    probes: Points = field(default_factory=Points)
+    alleles: Points = field(default_factory=Points)
+    genes: GeneCalls = field(default_factory=GeneCalls)
+    events: list[Event] = field(default_factory=list)
+    findings: list[Event] = field(default_factory=list)
+    breakpoints: Columns | None = None
+    landscape: Columns | None = None
+    gene_panel: Columns | None = None
 
     @property
     def name(self) -> str:
         return self.row["sample"]
 
     @property
+    def has_calls(self) -> bool:
+        return len(self.calls["x0"]) > 0
+
+    @property
+    def has_alleles(self) -> bool:
+        return self.alleles.total > 0 or bool(np.isfinite(self.calls["baf"]).any() or self.calls["loh"].any())
+
+    @property
     def counted(self) -> bool:
         """Whether the sample is part of the cohort's frequencies."""
-        return self.row.get("role") != "normal" and self.row.get("qc") != "fail" and len(self.calls) > 0
+        return self.row.get("role") != "normal" and self.row.get("qc") != "fail" and self.has_calls
 
-    def copy_axis(self) -> tuple[Ints, Floats]:
-        """Return copy numbers and the log2 at which an autosome has them; none without a purity."""
-        if not {"purity", "baseline"} <= self.row.keys():
-            return np.empty(0, np.int64), np.empty(0)
-        purity = self.row["purity"]
-        ratio = (_COPIES_ON_AXIS * purity + 2 * (1 - purity)) / 2
-        return _COPIES_ON_AXIS[ratio > 0], self.row["baseline"] + self.row.get("compression", 1) * np.log2(
-            ratio[ratio > 0]
-        )
+    @property
+    def span(self) -> tuple[int, int]:
+        return int(self.calls["x0"][0]), int(self.calls["x1"][-1])
+
+    def legend(self) -> list[tuple[str, str]]:
+        """Return the names and colours of the calls, with those of filtered calls and LOH if there are any."""
+        keys = list(zip(style.SHADES, style.SEGMENT_COLOURS, strict=True))
+        filtered = style.FILTERED in self.calls["shade"]
+        return keys[: style.FILTERED + filtered] + [("LOH", style.LOH)] * self.has_alleles
+
+    def scales(self, layout: Layout) -> FloatMatrix:
+        """Return the lowest and highest log2 of each chromosome's plot, and last those of the whole genome's."""
+        rows = (self.calls["called"] != 0) | (self.calls["log2"] > _ABSENT)
+        chromosome, log2 = layout.chromosome(self.calls["x0"][rows]), self.calls["log2"][rows]
+        low, high = np.zeros((2, len(layout.keys) + 1))
+        np.fmin.at(low, chromosome, log2)
+        np.fmax.at(high, chromosome, log2)
+        low[-1], high[-1] = low.min(), high.max()
+        margin = max(_MARGIN, _MARGIN_SDS * self.row.get("noise", 0))
+        limits = np.repeat([_CHROMOSOME_SCALE, _GENOME_SCALE], [len(layout.keys), 1], axis=0).T
+        return np.column_stack([np.clip(low - margin, *limits[:2]), np.clip(high + margin, *limits[2:])]).round(2)
+
+    def copy_axes(self, layout: Layout) -> Iterator[CopyAxis]:
+        """Yield the axes of the autosomes, X and Y, which differ with the sexes of the sample and its reference.
+
+        Each is set by the copy numbers of its own calls, so that it agrees with them.
+        """
+        purity = self.row.get("purity", 1.0 if words.is_germline(self.row) else None)
+        if purity is None:
+            return
+        mixture, calls = Mixture(purity, compression=self.row.get("compression", 1.0)), self.calls
+        for kind in ("autosome", "X", "Y"):
+            spans = np.ravel(layout.stretches.get(kind, []))
+            own = (np.searchsorted(spans, calls["x0"], side="right") % 2 == 1) & (calls["copies"] > 0.5)
+            germline = 2 if kind == "autosome" else self.row.get("sex", "XX").count(kind)
+            if own.any() and germline:
+                offsets = np.sort(calls["log2"][own] - mixture.log2(calls["copies"][own], germline))
+                copies = _COPIES_ON_AXIS[mixture.dose(_COPIES_ON_AXIS, germline) > 2 * MIN_RATIO]
+                yield CopyAxis(kind, copies, offsets[len(offsets) // 2] + mixture.log2(copies, germline))
 
 
-def placed_calls(calls: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    """Put calls on the axis, in order, with a `level` from -2 to 2 and a `change` from the neutral log2."""
-    code = pd.Index(CALL_NAMES).get_indexer(pd.Index(calls["call"]))
-    calls = calls.assign(level=np.where(code < 0, 0, code - NEUTRAL), change=calls.get("change", calls["log2"]))
-    return layout.placed(calls).sort_values("x0", kind="stable")
+def shaded(calls: Columns) -> Columns:
+    """Add each call's shade, and its copy number and filter in words."""
+    reasons = {text: text and words.filter_words(text) for text in set(calls["filter"].tolist())}
+    return worded(calls) | {
+        "shade": np.where(calls["filter"] == "", calls["level"] + NEUTRAL, style.FILTERED),
+        "filter_words": np.array([reasons[text] for text in calls["filter"].tolist()], dtype=object),
+    }
 
 
-def drawn_probes(profile: Profile | None, calls: pd.DataFrame, layout: Layout, budget: int) -> Probes:
-    """Place one sample's probes, and thin them to about `budget`."""
-    if profile is None or calls.empty:
-        return Probes(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), 0, [])
-    origin = np.repeat(layout.origins(pd.Series(profile.chromosomes)), np.diff(profile.offsets))
-    rows = np.argsort(origin + profile.start, kind="stable")[: np.count_nonzero(np.isfinite(origin))]
-    start, log2 = (origin + profile.start)[rows], profile.log2[rows]
-    first = np.append(0, np.searchsorted(start, calls["x0"].to_numpy()[1:]))
-    kept = thin(log2, first, calls["log2"].to_numpy(np.float64), budget)
-    x = (start[kept] + (profile.end - profile.start)[rows[kept]] // 2).astype(np.int64)
-    level, order = (
-        calls["level"].to_numpy()[np.searchsorted(first, kept, side="right") - 1],
-        np.argsort(x, kind="stable"),
-    )
-    begins = np.append(calls["x0"].iloc[0], np.maximum.accumulate((origin + profile.end)[rows])).astype(np.int64)
-    ends = np.append(start, calls["x1"].iloc[-1]).astype(np.int64)
-    wide = ends - begins > min(WIDEST_GAPS)
-    gaps = list(zip(begins[wide].tolist(), ends[wide].tolist(), strict=True))
-    return Probes(x[order], log2[kept][order], level[order], len(rows), gaps)
+def ranked(calls: Columns, genes: Genes) -> Ints:
+    """Order calls for their table: high-level ones, other changes, LOH, filtered ones, and neutral ones last.
 
-
-@dataclass(frozen=True)
-class CohortView:
-    """The genome in equal bins between `edges`.
-
-    `gained` and `lost` are the shares of the `counted` samples, at the place in each bin where most are altered.
-    `heat` has the mean log2 change of each sample that `order` numbers, most altered first; NaN where unmeasured.
+    Within each, those with a listed or well-known gene come first, then the strongest.
     """
-
-    edges: Floats
-    gained: Floats
-    lost: Floats
-    counted: int
-    order: list[int]
-    heat: FloatMatrix
+    notable = np.isin(np.arange(len(calls["x0"])), genes.row[genes.listed | (genes.direction != 0)])
+    size, height = calls["x1"] - calls["x0"], np.abs(calls["level"])
+    strength = np.where(height == 2, np.abs(np.nan_to_num(calls["change"])) * np.minimum(size, SHORT), size)
+    return np.lexsort((-strength, ~notable, calls["called"] == 0, ~(calls["loh"] & (height == 0)), -height))
 
 
-def _peak_counts(x0: Ints, x1: Ints, edges: Floats) -> Floats:
-    """Return the most intervals that cover any one place in each bin."""
-    places = np.sort(np.concatenate([x0, edges[:-1]]))
-    places = places[places < edges[-1]]
-    counts = np.searchsorted(np.sort(x0), places, side="right") - np.searchsorted(np.sort(x1), places, side="right")
-    return np.maximum.reduceat(counts, np.searchsorted(places, edges[:-1]))
+def gene_panel_columns(table: pd.DataFrame) -> Columns:
+    """Take the table of listed genes. A gene is shown as neutral, with its copies, only if a change could be seen."""
+    columns = shaded(call_columns(table)) | numbers(table, ["detectable_log2"])
+    gene, listed_as, call, finding = (texts(table, name) for name in ("gene", "listed_as", "call", "finding"))
+    hidden = np.isnan(columns["detectable_log2"]) | np.array(["could not be seen" in text for text in finding], bool)
+    unsure = (call == "") | ((call == "neutral") & hidden & ~columns["loh"])
+    matched = (gene != "") & (gene != "NA")
+    cases = [~matched, columns["filter"] != "", call == "", unsure]
+    verdict = np.select(cases, ["not matched", "filtered", "could not be seen", "no change seen"], "")
+    return columns | {
+        "gene": np.where(matched, gene, ""),
+        "name": np.where(matched & (gene != listed_as), gene + " (" + listed_as + ")", listed_as),
+        "verdict": verdict,
+        "copy_words": np.where(unsure, "", columns["copy_words"]),
+        "finding": np.array([words.sentence(text) for text in finding], dtype=object),
+    }
 
 
-def _binned_change(calls: pd.DataFrame, edges: Floats) -> Floats:
-    x0, x1, bins = calls["x0"].to_numpy(), calls["x1"].to_numpy(), len(edges) - 1
-    row, at = expand(np.searchsorted(edges, x0, side="right") - 1, np.minimum(np.searchsorted(edges, x1), bins))
-    bases = np.minimum(x1[row], edges[at + 1]) - np.maximum(x0[row], edges[at])
-    covered = np.bincount(at, bases, bins)
-    totals = np.bincount(at, bases * np.nan_to_num(calls["change"].to_numpy(np.float64))[row], bins)
-    return np.divide(totals, covered, out=np.full(bins, np.nan), where=covered > 0)
+def _thinned(x: Floats, y: Floats, calls: Columns, means: Floats, budget: int) -> Points:
+    rows = np.argsort(x, kind="stable")[: np.count_nonzero(np.isfinite(x))]
+    places, y = x[rows].astype(np.int64), y[rows]
+    first = np.append(0, np.searchsorted(places, calls["x0"][1:]))
+    kept = thin(y, first, means, budget)
+    return Points(places[kept], y[kept], calls["shade"][np.searchsorted(first, kept, "right") - 1], len(rows))
 
 
-def cohort_view(samples: Sequence[SampleView]) -> CohortView | None:
-    """Bin the samples' calls. There is no cohort unless two samples have calls."""
-    shown = [number for number, sample in enumerate(samples) if len(sample.calls)]
-    if len(shown) < 2:
-        return None
-    calls = [samples[number].calls for number in shown]
-    span = min(own["x0"].iloc[0] for own in calls), max(own["x1"].iloc[-1] for own in calls)
-    edges = np.linspace(*span, 1 + np.clip(_HEAT_CELLS // len(shown), _LEAST_BINS, _MOST_BINS))
-    heat = np.array([np.clip(_binned_change(own, edges), -HEAT_LIMIT, HEAT_LIMIT) for own in calls])
-    order = np.argsort(-np.nansum(np.abs(heat), axis=1).round(6), kind="stable")
-    counted = [sample.calls for sample in samples if sample.counted]
-    x0, x1, level = (
-        np.concatenate([np.empty(0, np.int64), *(own[name].to_numpy() for own in counted)])
-        for name in ("x0", "x1", "level")
-    )
-    gained, lost = (_peak_counts(x0[rows], x1[rows], edges) / max(len(counted), 1) for rows in (level > 0, level < 0))
-    return CohortView(edges, gained, lost, len(counted), [shown[row] for row in order], heat[order])
-
-
-@dataclass(frozen=True)
-class Report:
-    """Everything that is shown. `genes` has `gene x0 x1 notable listed`, and `regions` gains `x0 x1 level label`."""
-
-    title: str
-    build: str | None
-    layout: Layout
-    samples: list[SampleView]
-    cohort: CohortView | None
-    genes: pd.DataFrame
-    regions: pd.DataFrame | None
-    methods: list[dict[str, Any]]
-
-    def event_span(self, event: Event) -> tuple[int, int]:
-        """Return where an event lies on the axis."""
-        origin = self.layout.origin(event.chrom)
-        return int(origin + event.start), int(origin + event.end)
+def drawn_points(profile: Profile, calls: Columns, layout: Layout, budget: int) -> tuple[Points, Points]:
+    """Place one sample's probes and its heterozygous sites, and thin each to about `budget`."""
+    origin = np.repeat([layout.origin(name) for name in profile.chromosomes], np.diff(profile.offsets))
+    probes = _thinned(origin + (profile.start + profile.end) // 2, profile.log2, calls, calls["log2"], budget)
+    if profile.alleles is None:
+        return probes, Points()
+    probe, position, baf = profile.alleles.points
+    return probes, _thinned(origin[probe] + position, baf, calls, np.full(len(calls["x0"]), 0.5), budget)

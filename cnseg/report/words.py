@@ -1,17 +1,16 @@
-"""A sample's fit and QC in plain words, and the commands that refit it."""
+"""Every sentence that the page, the figures, the findings and the summary say about a sample."""
 
+import math
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from cnseg.specs.base import params
-from cnseg.specs.count_reads import CountOptions
-from cnseg.specs.normalize import NormalizeOptions
-from cnseg.specs.run import RunOptions
+from cnseg.core.arrays import Columns
+from cnseg.core.schemas.calls import FILTERS
 
 Row = Mapping[str, Any]
 
@@ -25,48 +24,114 @@ _STATUS = {
 _VERDICTS = {"pass": "No check raised a doubt.", "warn": "Read with care: {}.", "fail": "Do not rely on it: {}."}
 #: Options that change no result.
 _INCIDENTAL = {"threads", "title", "max_figures", "no_report"}
-#: Options of the original input, which a probe table or SEG has had applied.
-_APPLIED = {param.name for options in (CountOptions, NormalizeOptions) for param in params(options)} - {"genome"}
-_NOT_REPEATED = {"purity", "ploidy", "fail_on_qc", *_APPLIED, *_INCIDENTAL}
-
-
-@dataclass(frozen=True)
-class Fit:
-    purity: float
-    ploidy: float
-    command: str
 
 
 def known(row: Mapping[Any, Any]) -> dict[str, Any]:
-    """Return a table's row without its missing values."""
+    """Return a table's row without its missing values. The functions here take such rows."""
     return {name: value for name, value in row.items() if pd.notna(value)}
+
+
+def is_germline(row: Row) -> bool:
+    """Tell whether the sample is a normal or another germline specimen."""
+    return row.get("role") == "normal" or row.get("specimen") == "germline"
+
+
+def is_detected(row: Row) -> bool:
+    """Tell whether the test for tumour DNA was made, and found some."""
+    return bool(row.get("tumour_detected"))
+
+
+def kind(row: Row) -> str:
+    """Name a sample that is not a tumour's tissue: `normal`, `germline` or `plasma`. Empty for one that is."""
+    specimen = row.get("specimen", "tumour")
+    return "normal" if row.get("role") == "normal" else "" if specimen == "tumour" else specimen
+
+
+def upper_bound(row: Row) -> str:
+    """Return the upper bound of the tumour fraction, rounded up, so that it is never 0."""
+    return f"{max(math.ceil(round(1000 * row.get('tumour_fraction_high', 1), 6)), 1) / 1000:.1%}"
+
+
+def _interval(row: Row) -> str:
+    return f"{row['tumour_fraction_low']:.1%} to {upper_bound(row)}" if "tumour_fraction_low" in row else ""
+
+
+def fraction_words(row: Row) -> str:
+    """Give the tumour fraction with its interval, or its upper bound if no tumour was detected. Empty if untested."""
+    if is_germline(row) or "tumour_detected" not in row:
+        return ""
+    if not is_detected(row):
+        return f"tumour not detected, but up to {upper_bound(row)} of the DNA could be tumour"
+    fraction = f", fraction {row['tumour_fraction']:.1%}" if "tumour_fraction" in row else ""
+    return f"tumour detected{fraction}" + f" ({_interval(row)})" * bool(_interval(row))
+
+
+def no_change_words(row: Row) -> str:
+    """Say that no call passed, in a way that cannot be read as `no tumour`."""
+    if row.get("qc") == "fail":
+        return "no result: the sample failed QC"
+    doubt = fraction_words(row) or "that does not rule out a tumour"
+    return "no gain or loss was called" + ("" if is_germline(row) else f"; {doubt}")
+
+
+class Fact(NamedTuple):
+    name: str
+    value: str
+    remark: str = ""
+
+
+def facts(row: Row) -> Iterator[Fact]:
+    """Yield the few values that head a sample."""
+    if fraction_words(row) and (kind(row) == "plasma" or "purity" not in row):
+        if not is_detected(row):
+            yield Fact("Tumour fraction", f"up to {upper_bound(row)}", "not detected")
+        else:
+            value = f"{row['tumour_fraction']:.1%}" if "tumour_fraction" in row else "unknown"
+            yield Fact("Tumour fraction", value, _interval(row) or "detected")
+    if not is_germline(row):
+        status = row.get("purity_status", "").replace("_", " ")
+        if row.get("purity_low", 1) < row.get("purity_high", 0):
+            status += f", {row['purity_low']:.2f} to {row['purity_high']:.2f}"
+        if "purity" in row:
+            yield Fact("Purity", f"{row['purity']:.2f}", status)
+        elif status and kind(row) != "plasma":
+            yield Fact("Purity", status)
+        if "ploidy" in row:
+            yield Fact("Ploidy", f"{row['ploidy']:.2f}", "doubled" if row.get("doubled") else "")
+    if "loh_share" in row:
+        yield Fact("LOH", f"{row['loh_share']:.0%}")
+    if "hrd_score" in row:
+        parts = (f"{name.upper()} {row.get(f'hrd_{name}', math.nan):.0f}" for name in ("loh", "tai", "lst"))
+        yield Fact("HRD score", f"{row['hrd_score']:.0f}", ", ".join(parts))
+    yield from (Fact(title, row[name]) for title, name in (("Sex", "sex"), ("QC", "qc")) if name in row)
 
 
 def headline(row: Row) -> str:
     """Sum a sample up in a line."""
-    parts = []
-    if "purity" in row:
-        parts.append(f"Purity {row['purity']:.2f} ({row['purity_status']})")
-    elif "purity_status" in row:
-        parts.append("Purity not estimable")
-    parts += [f"ploidy {row['ploidy']:.2f}"] if "ploidy" in row else []
-    parts += [row["sex"]] if "sex" in row else []
-    parts += [f"QC {row['qc']}"] if "qc" in row else []
-    return "  \u00b7  ".join(parts)
+    parts = [f"{name} {value}" + f" ({remark})" * bool(remark) for name, value, remark in facts(row)]
+    return "  \u00b7  ".join([f"{kind(row).capitalize()} sample"] * bool(kind(row)) + parts)
+
+
+def sentence(text: str) -> str:
+    """Give a phrase its capital and its full stop."""
+    return text and text[0].upper() + text[1:].removesuffix(".") + "."
 
 
 def fit_words(row: Row) -> str:
     """Say how far the purity can be trusted, and what it assumes."""
+    if is_germline(row):
+        return f"This is a {kind(row)} sample, so no purity is fitted, and its changes may be inherited."
     text = _STATUS.get(row.get("purity_status", ""), "No sample table was given, so the purity is not shown.")
     if "purity" in row and "compression" in row:
-        text += f" It assumes a ratio compression of {row['compression']:g}, and cannot see a doubling of the genome."
-    return text
+        text += f" It assumes a ratio compression of {row['compression']:g}"
+        text += "." if "loh_share" in row else ", and without alleles a doubling of the genome may be missed."
+    return f"{sentence(fraction_words(row))} {text}".strip()
 
 
 def sex_words(row: Row) -> str:
     """Explain a neutral X that does not lie at zero, and a female's Y."""
     sex, reference = row.get("sex"), row.get("reference_sex")
-    if sex and reference and sex != reference:
+    if {sex, reference} == {"XX", "XY"}:
         shift = "above 0, and Y far below" if sex == "XX" else "below 0"
         return f"The sample is {sex} and its reference {reference}, so a normal X lies {shift}."
     return ""
@@ -83,42 +148,65 @@ def qc_words(row: Row) -> Iterator[str]:
         yield f"{row['missing_share']:.1%} of the probes have no value."
     if "altered_share" in row:
         yield f"{row['altered_share']:.1%} of the measured genome is gained or lost."
+    if "contamination" in row:
+        yield f"{row['contamination']:.1%} of the DNA seems to be another person's."
 
 
-def _carried_options(records: Sequence[Row], row: Row, build: str | None) -> Iterator[str]:
-    """Yield the options of the earlier run that differ from the defaults."""
-    used = {name: value for record in records for name, value in record["options"].items()}
-    used |= {"genome": build, "compression": row.get("compression", used.get("compression"))}
-    for param in params(RunOptions):
-        value = used.get(param.name)
-        if param.name not in _NOT_REPEATED and not param.many and value not in (None, param.default):
-            yield param.flag if value is True else f"{param.flag}={value}"
+def filter_words(reasons: str) -> str:
+    """Spell out a call's filter."""
+    return "; ".join(FILTERS.get(reason, reason.replace("_", " ")) for reason in reasons.split(";"))
 
 
-def refits(row: Row, records: Sequence[Row], build: str | None, has_probes: bool, alone: bool) -> list[Fit]:
-    """Return the chosen fit and its rivals, each with a command to run in the folder of results."""
-    if "purity" not in row or "ploidy" not in row:
+def copy_words(calls: Columns) -> list[str]:
+    """Write each call's copy number, with its range if it has one. Empty if it is unknown or the call was filtered."""
+
+    def text(whole: float, copies: float, low: float, high: float, subclonal: bool, reasons: str) -> str:
+        if reasons or math.isnan(whole):
+            return ""
+        remarks = ["subclonal"] * subclonal + ([f"{low:.0f} to {high:.0f}"] if high - low >= 1 else [])
+        number = f"{copies:.1f}" if subclonal and not math.isnan(copies) else f"{whole:.0f}"
+        return f"{number} ({', '.join(remarks)})" if remarks else number
+
+    names = ("copy_number", "copies", "copy_number_low", "copy_number_high", "subclonal", "filter")
+    return list(map(text, *(calls[name].tolist() for name in names)))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`command` repeats the run with this fit. It is empty if the results are not those of `cnseg run`."""
+
+    name: str
+    purity: float
+    ploidy: float
+    command: str
+
+
+def refit_command(row: Row, records: Sequence[Row], **values: float) -> str:
+    """Return the command that gives a sample this purity and ploidy, or has them estimated."""
+    if not any(record["command"] == "run" for record in records):
+        return ""
+    given = [word for name, value in values.items() for word in (f"--{name}", f"{value:g}")]
+    return shlex.join(["cnseg", "refit", ".", f"--sample={row['sample']}", *given])
+
+
+def fits(row: Row, records: Sequence[Row]) -> list[Fit]:
+    """Return the chosen fit and its alternatives. The first is repeated as it was made, so that it changes no call."""
+    if is_germline(row) or not {"purity", "ploidy"} <= row.keys():
         return []
-    pairs = [(row["purity"], row["ploidy"])]
-    pairs += [pair.split("/") for pair in row.get("purity_alternatives", "").split(";") if pair]
-    run = ["cnseg", "run", "probes.tsv" if has_probes else "segments.seg", *_carried_options(records, row, build)]
-    fits = []
-    for purity, ploidy in ((float(purity), float(ploidy)) for purity, ploidy in pairs):
-        sheet, fit = "", ["--purity", f"{purity:g}", "--ploidy", f"{ploidy:g}"]
-        if not alone:  # the options would apply to every sample
-            name = '"' + row["sample"].replace('"', '""') + '"'
-            line = f"{name},{purity:g},{ploidy:g},{row.get('sex', '')}"
-            sheet = shlex.join(["printf", r"%s\n", "sample,purity,ploidy,sex", line]) + " > refit.csv && "
-            fit = ["--samples", "refit.csv"]
-        fits.append(Fit(purity, ploidy, sheet + shlex.join([*run, *fit, "--outdir", "refit"])))
-    return fits
+    given = {name: row[name] for name in ("purity", "ploidy") if name in row.get("given", "").split(",")}
+    found = [Fit("chosen", row["purity"], row["ploidy"], refit_command(row, records, **given))]
+    for number, pair in enumerate(filter(None, row.get("purity_alternatives", "").split(";")), 1):
+        purity, ploidy = map(float, pair.split("/")[:2])
+        command = refit_command(row, records, purity=purity, ploidy=ploidy)
+        found.append(Fit(f"alternative {number}", purity, ploidy, command))
+    return found
 
 
 def methods(records: Sequence[Row]) -> list[dict[str, Any]]:
     """Return what each provenance record says, without times, folders, or anything else that changes no result."""
     distinct: dict[str, dict[str, Any]] = {}
     for record in records:
-        given = {name: value for name, value in record["options"].items() if value not in (None, [])}
+        given = {name: value for name, value in record["options"].items() if value not in (None, [], ())}
         options = {"--" + name.replace("_", "-"): value for name, value in given.items() if name not in _INCIDENTAL}
         entry = {"command": record["command"], "version": record["version"], "options": options}
         inputs = distinct.setdefault(repr(entry), entry | {"inputs": {}})["inputs"]

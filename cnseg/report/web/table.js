@@ -1,19 +1,20 @@
 // A table that sorts, filters and pages, so that thousands of rows stay quick.
 
 const compare = new Intl.Collator("en", { numeric: true }).compare;
+const tables = new Map(); // each holder's function that draws its table again
 
 /**
  * A column has a `title`, and a `value` of a row to sort by. It may have `show` for the cell's content, `text` for
- * the filter, and a CSS `kind`.
+ * the filter, and a CSS `kind`. Returns a function that gives the rows in their present order.
  */
-function showTable(holder, columns, rows, pageSize, nothing = "No rows.") {
-  const state = { column: null, sign: 1, page: 0, filter: "" };
-  const body = element("tbody");
-  const count = element("span");
+function showTable(holder, offered, rows, { pageSize = 15, nothing = "No rows.", filtering = true } = {}) {
+  const columns = offered.filter(Boolean);
+  const state = { column: null, sign: 1, page: 0, filter: "", printing: false, kept: rows };
+  const [body, count] = [element("tbody"), element("span")];
   const turn = (step, label) => element("button", { onclick: () => update({ page: state.page + step }) }, label);
   const [back, forward] = [turn(-1, "Previous"), turn(1, "Next")];
-  const filter = element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the table" });
-  filter.oninput = () => update({ filter: filter.value.trim().toLowerCase(), page: 0 });
+  const filter = element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the table", hidden: !filtering });
+  filter.oninput = () => update({ filter: filter.value, page: 0 });
   const heads = columns.map((column) => {
     const onclick = () => update({ column, sign: state.column === column ? -state.sign : 1, page: 0 });
     return element("th", { className: column.kind ?? "" }, element("button", { onclick }, column.title));
@@ -27,28 +28,37 @@ function showTable(holder, columns, rows, pageSize, nothing = "No rows.") {
 
   function update(change) {
     Object.assign(state, change);
-    const texts = (row) => columns.map((column) => String((column.text ?? column.value)(row) ?? "").toLowerCase());
-    const kept = rows.filter((row) => !state.filter || texts(row).some((text) => text.includes(state.filter)));
+    const kept = (state.kept = matching(rows, columns, state.filter));
     if (state.column) kept.sort(order);
-    const first = state.page * pageSize;
-    const shown = kept.slice(first, first + pageSize);
-    const cell = (row, column) => element("td", { className: column.kind ?? "" }, (column.show ?? column.value)(row) ?? NONE);
+    const first = state.printing ? 0 : state.page * pageSize;
+    const shown = state.printing ? kept : kept.slice(first, first + pageSize);
+    const cell = (row, column) => element("td", { className: column.kind ?? "" }, (column.show ?? column.value)(row) || NONE);
     body.replaceChildren(...shown.map((row) => element("tr", {}, columns.map((column) => cell(row, column)))));
     heads.forEach((head, at) => (head.ariaSort = columns[at] !== state.column ? null : state.sign > 0 ? "ascending" : "descending"));
     count.textContent = kept.length ? `${whole(first + 1)}–${whole(first + shown.length)} of ${whole(kept.length)}` : "No match";
     [back.disabled, forward.disabled] = [!first, first + pageSize >= kept.length];
   }
 
+  tables.set(holder, update);
   update({});
   const table = element("div", { className: "scroll" }, element("table", {}, element("thead", {}, element("tr", {}, heads)), body));
   const pager = element("div", { className: "pager", hidden: rows.length <= pageSize }, filter, count, back, forward);
   holder.replaceChildren(...(rows.length ? [table, pager] : [element("p", {}, nothing)]));
+  return () => state.kept;
+}
+
+function matching(rows, columns, typed) {
+  const text = typed.trim().toLowerCase();
+  const holds = (row, column) => String((column.text ?? column.value)(row) ?? "").toLowerCase().includes(text);
+  return rows.filter((row) => !text || columns.some((column) => column && holds(row, column)));
 }
 
 const numberColumn = (title, name, format) => ({ title, kind: "number", value: (row) => row[name], show: (row) => format(row[name]) });
-const callColumn = { title: "Call", value: (row) => row.level, text: (row) => callName(row.level), show: (row) => callChip(row.level) };
+const textColumn = (title, name) => ({ title, value: (row) => row[name] });
 const sizeColumn = { title: "Size", kind: "number", value: (row) => row.x1 - row.x0, show: (row) => bases(row.x1 - row.x0) };
-const bandColumns = () => (overview.bands.length ? [{ title: "Band", value: (row) => row.x0, text: bandText, show: bandText }] : []);
+const bandColumn = { title: "Band", value: (row) => row.x0, text: (row) => row.cytoband, show: (row) => row.cytoband };
+const copiesColumn = { title: "Copies", kind: "number", value: (row) => (row.copy_words ? parseFloat(row.copy_words) : null), show: (row) => row.copy_words };
+const allelesColumn = { title: "Major + minor", kind: "number", value: (row) => row.minor, show: alleleText };
 
 function genesColumn(genesOf) {
   const text = (row) => genesOf(row).map((gene) => gene.gene).join(" ");

@@ -1,0 +1,46 @@
+"""A short table of what was found in each sample, with the genes first."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cnseg.core.schemas.findings import FINDINGS
+from cnseg.io.tables import write_table
+from cnseg.report import words
+from cnseg.report.overview import Report
+from cnseg.report.views import SampleView
+
+
+def _rows(sample: SampleView) -> Iterator[dict[str, Any]]:
+    row = sample.row
+    common: dict[str, Any] = {
+        "sample": sample.name,
+        "qc": row.get("qc"),
+        "about_sample": words.headline(row).replace("  \u00b7  ", "; "),
+    }
+    if row.get("qc", "pass") != "pass":
+        common["about_sample"] += f": {row.get('qc_reason', 'no reason was given')}"
+    for event in sorted(sample.findings, key=lambda event: not event.genes):
+        yield common | {
+            "genes": ",".join(event.genes) or None,
+            "finding": event.change,
+            "place": event.place,
+            "copies": event.copies or None,
+            **{name: getattr(event, name) for name in ("log2", "q_value", "chrom", "start", "end")},
+        }
+    if not sample.findings:
+        yield common | {"finding": words.no_change_words(row)}
+
+
+def findings(report: Report) -> pd.DataFrame:
+    """Return each sample's main events and its listed genes' changes, or else a row that says there are none."""
+    table = pd.DataFrame([row for sample in report.samples for row in _rows(sample)], columns=list(FINDINGS))
+    return table.astype({name: "float64" if kind == "number" else "str" for name, kind in FINDINGS.required.items()})
+
+
+def write_findings(report: Report, path: str | PathLike[str]) -> None:
+    """Write `findings` as a table."""
+    write_table(findings(report), Path(path), FINDINGS)
