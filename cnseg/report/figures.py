@@ -86,7 +86,8 @@ def sample_figure(report: Report, sample: SampleView) -> Drawing:
     if sample.events:
         _draw_close_up(drawing, report, sample, 268 if sample.fits else 450)
     if sample.fits:
-        plots.draw_landscape(drawing, (352, 292, 490, 432), sample)
+        plots.draw_landscape(drawing, (352, 302, 490, 432), sample)
+        drawing.add(Text(352, 274, "Purity fits", size=8.5, bold=True))
     _draw_events(drawing, sample, 508 if sample.events or sample.fits else _LEFT)
     return drawing
 

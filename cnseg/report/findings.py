@@ -16,13 +16,7 @@ from cnseg.report.views import SampleView
 
 def _rows(sample: SampleView) -> Iterator[dict[str, Any]]:
     row = sample.row
-    common: dict[str, Any] = {
-        "sample": sample.name,
-        "qc": row.get("qc"),
-        "about_sample": words.headline(row).replace("  \u00b7  ", "; "),
-    }
-    if row.get("qc", "pass") != "pass":
-        common["about_sample"] += f": {row.get('qc_reason', 'no reason was given')}"
+    common = {"sample": sample.name, "qc": row.get("qc"), "about_sample": words.one_line(row) or None}
     for event in sorted(sample.findings, key=lambda event: not event.genes):
         yield common | {
             "genes": ",".join(event.genes) or None,

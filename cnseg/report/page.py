@@ -98,7 +98,7 @@ def _sample(report: Report, sample: SampleView) -> dict[str, Any]:
         "events": _events(report, sample.events),
         "scales": scales.tolist(),
         "copyAxes": [
-            {"kind": axis.kind, "copies": axis.copies.tolist(), "log2": axis.log2.round(3).tolist()} for axis in axes
+            vars(axis) | {"copies": axis.copies.tolist(), "log2": axis.log2.round(3).tolist()} for axis in axes
         ],
         "legend": sample.legend(),
         "landscape": _landscape(sample),

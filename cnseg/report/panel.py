@@ -51,9 +51,9 @@ class Panel:
     def y(self, values: ArrayLike) -> Floats:
         return np.interp(np.asarray(values, np.float64), self.y_range, (self.bottom, self.top))
 
-    def title(self, text: str, lanes: int = 0) -> None:
+    def title(self, text: str) -> None:
         text = shortened(text, self.right - self.left, 9)
-        self.drawing.add(Text(self.left, self.top - 9 - lanes * LINE, text, size=8.5, bold=True))
+        self.drawing.add(Text(self.left, self.top - 9, text, size=8.5, bold=True))
 
     def x_axis(self, ticks: Sequence[float], labels: Iterable[str], title: str, length: float = _TICK) -> None:
         x, y = self.x(ticks), self.bottom

@@ -28,7 +28,7 @@ def draw_landscape(drawing: Drawing, box: Box, sample: SampleView) -> None:
         shade = np.round(np.minimum(points["cost"] / _COST_LIMIT, 1) * (len(_COST_SHADES) - 1))
         for number in np.unique(shade[np.isfinite(shade)])[::-1]:
             drawing.dots(x[shade == number], y[shade == number], _COST_SHADES[int(number)], 3.5)
-    names = ["chosen", *map(str, range(1, len(purity)))]
+    names = ["chosen", *(f"alt. {number}" for number in range(1, len(purity)))]
     panel.callouts(list(zip(purity, ploidy, names, [style.INK] * len(names), strict=False)), lanes=2)
     drawing.dots(panel.x(purity), panel.y(ploidy), style.INK, 7)
     drawing.dots(panel.x(purity), panel.y(ploidy), "#ffffff", 4.5)

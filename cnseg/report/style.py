@@ -28,8 +28,8 @@ STAINS = {
     "acen": "#b48ead",
 }
 DARK_STAINS = ["gpos75", "gpos100"]
-#: The heading of each kind of chromosome's copy numbers, and the least of a plot's width at which it gets them.
-AXIS_NAMES, MIN_RULED = {"autosome": "auto", "X": "X", "Y": "Y"}, 0.03
+#: The least of a plot's width at which a kind of chromosome gets its copy axis.
+MIN_RULED = 0.03
 
 
 def blend(colours: list[str], fractions: ArrayLike) -> NDArray[np.uint8]:

@@ -55,7 +55,7 @@ def _draw_copy_axes(panel: Panel, sample: SampleView, layout: Layout) -> None:
             if low <= log2 <= high and last - y > TEXT_SIZE:
                 panel.drawing.lines(x0, y, x1, last := y, style.RULE, 0.4)
                 panel.drawing.add(Text(column, y, str(copies), 0.5, colour=style.MUTED))
-        panel.drawing.add(Text(column, panel.top - 8, style.AXIS_NAMES[axis.kind], 0.5, 6, style.MUTED))
+        panel.drawing.add(Text(column, panel.top - 8, axis.name, 0.5, 6, style.MUTED))
         column += 17
     if column > panel.right + 11:
         panel.drawing.add(Text(column - 2, (panel.top + panel.bottom) / 2, "Copies", 0.5, upright=True))

@@ -42,6 +42,7 @@ class CopyAxis:
     """The log2 at which one kind of chromosome has each number of copies."""
 
     kind: str
+    name: str
     copies: Ints
     log2: Floats
 
@@ -135,7 +136,8 @@ class SampleView:
             if own.any() and germline:
                 offsets = np.sort(calls["log2"][own] - mixture.log2(calls["copies"][own], germline))
                 copies = _COPIES_ON_AXIS[mixture.dose(_COPIES_ON_AXIS, germline) > 2 * MIN_RATIO]
-                yield CopyAxis(kind, copies, offsets[len(offsets) // 2] + mixture.log2(copies, germline))
+                name = kind if kind != "autosome" else "1\u201322" if layout.genome.build else "2n"
+                yield CopyAxis(kind, name, copies, offsets[len(offsets) // 2] + mixture.log2(copies, germline))
 
 
 def shaded(calls: Columns) -> Columns:

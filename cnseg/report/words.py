@@ -106,10 +106,16 @@ def facts(row: Row) -> Iterator[Fact]:
     yield from (Fact(title, row[name]) for title, name in (("Sex", "sex"), ("QC", "qc")) if name in row)
 
 
-def headline(row: Row) -> str:
+def headline(row: Row, between: str = "  \u00b7  ") -> str:
     """Sum a sample up in a line."""
     parts = [f"{name} {value}" + f" ({remark})" * bool(remark) for name, value, remark in facts(row)]
-    return "  \u00b7  ".join([f"{kind(row).capitalize()} sample"] * bool(kind(row)) + parts)
+    return between.join([f"{kind(row).capitalize()} sample"] * bool(kind(row)) + parts)
+
+
+def one_line(row: Row) -> str:
+    """Return the headline in plain letters, with the reason for a doubtful QC."""
+    reason = f": {row.get('qc_reason', 'no reason was given')}" if row.get("qc", "pass") != "pass" else ""
+    return headline(row, "; ") + reason
 
 
 def sentence(text: str) -> str:

@@ -52,7 +52,7 @@ function copyAxes(axes, panel) {
       last = y;
       return [spans(axis).map(([x0, x1]) => line(x0, y, x1, y, style.RULE)), label(x, y, String(axis.copies[at]))];
     });
-    return group(`copies-${axis.kind}`, label(x, panel.top - 15, style.AXIS_NAMES[axis.kind], { "font-size": 10 }), ticks);
+    return group(`copies-${axis.kind}`, label(x, panel.top - 15, axis.name, { "font-size": 10 }), ticks);
   };
   return [shown.map(column), shown.length > 0 && upright(panel.right + 14 + 28 * shown.length, (panel.top + panel.bottom) / 2, "Copies")];
 }
