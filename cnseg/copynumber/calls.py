@@ -73,10 +73,11 @@ def _copies(fit: SampleFit, mixture: Mixture) -> tuple[Floats, Floats]:
     return mixture.copies(fit.level), sd * mixture.dose(mixture.copies(fit.fit.neutral)) / mixture.purity
 
 
-def _directions(excess: Floats, error: Floats, one_copy: Floats | None, options: CallOptions) -> Ints:
+def _directions(fit: SampleFit, excess: Floats, one_copy: Floats | None, options: CallOptions) -> Ints:
     """Return -1, 0 or 1 for each segment. `one_copy` is the excess that the next whole copy number would have."""
-    errors = CALL_ERRORS if one_copy is None else SUBCLONE_ERRORS
-    called = np.abs(excess) >= np.maximum(options.min_change, errors * error)
+    error, errors = fit.segments.error * (not fit.stated), CALL_ERRORS if one_copy is None else SUBCLONE_ERRORS
+    least = options.min_change * (1 + (fit.germline == 1))  # the same cells move a single X twice as far
+    called = np.abs(excess) >= np.maximum(least, errors * error)
     if one_copy is not None:
         called |= (excess**2 - (excess - one_copy) ** 2) / (2 * (error**2 + MIN_ERROR**2)) >= WHOLE_COPY
     return (np.sign(excess) * called).astype(np.int64)
@@ -86,7 +87,7 @@ def _without_purity(fit: SampleFit, neutral: float, baseline_copies: int, option
     """Grade the calls by their log2. Only a neutral segment has a copy number, which is the germline's."""
     # What is seen of a Y that may not be there is noise.
     change = np.where(fit.segments.on("Y") & (fit.germline != 1), 0, fit.level - neutral)
-    direction = _directions(change, fit.segments.error, None, options)
+    direction = _directions(fit, change, None, options)
     extreme = (change >= options.amplification_log2) | (change <= options.deep_loss_log2)
     copies, never = np.where(direction == 0, fit.germline, np.nan), np.zeros(len(change), dtype=bool)
     return SegmentCalls(
@@ -126,8 +127,7 @@ def _with_purity(fit: SampleFit, states: Allelic, options: CallOptions) -> Segme
     edge = fit.level.clip(mixture.log2(fewest / scale), mixture.log2(most / scale))
     excess = np.where(by_log2.change == 0, 0, fit.level - edge)
     following = np.where(excess > 0, most + 1, fewest - 1)
-    error = fit.segments.error * (not fit.stated)
-    direction = _directions(excess, error, mixture.log2(following / scale) - edge, options)
+    direction = _directions(fit, excess, mixture.log2(following / scale) - edge, options)
     # The alleles' state settles what depth alone leaves in doubt, for a change or against one.
     by_state = np.sign(states.total - states.total.clip(fewest, most))
     settled = np.where(by_state == 0, states.imbalance >= 0, (states.imbalance == 1) & (by_state == np.sign(excess)))

@@ -47,6 +47,7 @@ def expected_false(change: Floats, scale: Floats, freedom: Floats, places: Float
 
 def germline_events(profile: Profile, edges: Ints, compression: float = 1.0) -> tuple[Ints, Ints, Floats]:
     """Return the first and last (exclusive) probe of each short event inside the segments, and its E-value."""
+    edges = np.union1d(profile.offsets, edges[:-1][np.diff(edges) > MAX_PROBES])  # short segments are searched anew
     lengths = np.diff(edges)
     change = (profile.log2 - np.repeat(profile.depth.means(edges[:-1], edges[1:]), lengths)) / compression
     # An event begins and ends with a target that has moved its way, by half of the smallest state.
