@@ -123,7 +123,8 @@ def _genotype(call: Any) -> str:
     """Name each haplotype whose copies are known to be the reference's one, or those that the allele implies."""
     if call.allele == "CNV":
         return "."
-    total, copies = call.copy_number, (call.major, call.minor)
+    total = call.copy_number
+    copies: tuple[float, ...] = (call.major, call.minor)
     if call.subclonal:
         copies = (np.nan,) * call.inherited
     elif call.inherited == 1:
