@@ -32,7 +32,7 @@ def generate(folder: Path, reads: int) -> None:
     snps = random_snps(genome, BASES_PER_SNP, seed=1)
     write_fasta(genome, folder / "genome.fa")
     write_bam(genome, Library("benchmark", reads // 2, gc_bias=0.3, snps=snps), folder / "reads.bam", seed=1)
-    snps[["chrom", "position", "ref", "alt"]].to_csv(folder / "sites.tsv", sep="\t", header=False, index=False)
+    snps[["chrom", "position", "ref", "alt"]].to_csv(folder / "sites.tsv", sep="\t", index=False)
     snps[["chrom", "position"]].to_csv(folder / "places.tsv", sep="\t", header=False, index=False)
 
 

@@ -8,7 +8,7 @@ import pytest
 from cnseg.alleles.reading import read_alleles
 from cnseg.core.schemas.alleles import ALLELES
 from cnseg.errors import InputError, UsageError
-from cnseg.io.alleles import allele_table, baf_of_difference
+from cnseg.io.alleles import allele_table
 from cnseg.io.pileups import allele_kind, pileup_signal
 from cnseg.io.tables import write_table
 from cnseg.specs.alleles import AlleleOptions
@@ -120,10 +120,6 @@ def test_wide_fractions_are_matched_to_samples_and_normals_by_name(save):
         read_alleles(tumours, normals)["S2"]
     both = save("Name,Chr,Position,S1.Log R Ratio,S1.B Allele Freq\nrs1,1,30,-2.5,0.2\n")
     assert {name: table["baf"].tolist() for name, table in read_alleles(both).items()} == {"S1": [0.2]}
-
-
-def test_affymetrix_differences_become_fractions():
-    assert baf_of_difference([1, 0, -0.5, 0.5], np.log2([1, 1, 0.5, 1.5])) == pytest.approx([0, 0.5, 1, 1 / 3])
 
 
 @pytest.mark.parametrize(

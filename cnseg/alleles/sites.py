@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from cnseg.errors import InputError
-from cnseg.io.allele_tables import LETTERS, ROLES, base_numbers, place_columns, placed
+from cnseg.io.allele_tables import LETTERS, ROLES, base_numbers, found_columns, place_columns, placed
 from cnseg.io.columns import listing
 from cnseg.io.limits import MAX_ROWS
 from cnseg.io.sources import Item, origin
-from cnseg.io.table import Column, Table, stacked
+from cnseg.io.table import Table, stacked
 from cnseg.io.vcf import is_vcf, read_vcf_sites
 
 
@@ -23,13 +23,9 @@ def bundled_sites(build: str | None) -> Path | None:
 
 def _table_sites(source: Item) -> Iterator[pd.DataFrame]:
     table = Table(source, ROLES)
-    if table.header:
-        columns = place_columns(table)
-        columns |= {name: Column(at, "name", optional=True) for name in LETTERS if (at := table.find(name)) is not None}
-        columns |= {} if (at := table.find("frequency")) is None else {"frequency": Column(at, "number")}
-    else:  # bcftools' and GATK's lists have no header
-        kinds = {"chrom": Column(0, "name"), "position": Column(1, "position"), "ref": Column(2, "name")}
-        columns = kinds | {"alt": Column(3, "name")} if table.width == 4 and not table.is_numeric(2) else {}
+    columns = (
+        place_columns(table) | found_columns(table, LETTERS, "name") | found_columns(table, ["frequency"], "number")
+    )
     if not set(LETTERS) <= set(columns):
         cause = f"sites need the columns chromosome, position, ref and alt, and {listing(table)}."
         raise InputError(f"{cause} Give such a table, or a VCF.", table.path, table.header_line)

@@ -1,7 +1,7 @@
 """Tables of allele counts or fractions: our own, GATK's, AMBER's, alleleCounter's, and wide ones such as ASCAT's."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +85,8 @@ def _check_fractions(table: Table, values: Floats, at: int) -> None:
         raise InputError(f"{cause} Give neither log ratios nor percentages.", table.path)
 
 
-def _found(table: Table, roles: dict[str, tuple[str, ...]], kind: Kind) -> dict[str, Column]:
+def found_columns(table: Table, roles: Iterable[str], kind: Kind) -> dict[str, Column]:
+    """Return the columns of those of the roles that a table has."""
     return {role: Column(at, kind, optional=True) for role in roles if (at := table.find(role)) is not None}
 
 
@@ -119,11 +120,11 @@ def base_numbers(letters: pd.Series) -> Ints:
 
 
 def _long(table: Table) -> Iterator[Sites]:
-    counts, fractions = _found(table, _COUNTS, "number"), _found(table, _FRACTIONS, "number")
+    counts, fractions = found_columns(table, _COUNTS, "number"), found_columns(table, _FRACTIONS, "number")
     if not set(BASES) <= set(counts) or "ref_count" in counts:
         counts = {name: column for name, column in counts.items() if name not in BASES}
-    columns = place_columns(table) | counts | fractions | _found(table, _DEPTHS, "number")
-    columns |= _found(table, LETTERS, "name") if "A" in counts else {}
+    columns = place_columns(table) | counts | fractions | found_columns(table, _DEPTHS, "number")
+    columns |= found_columns(table, LETTERS, "name") if "A" in counts else {}
     if (at := table.find("sample")) is not None:
         columns["sample"] = Column(at, "name")
     for frame in table.batches(columns):

@@ -83,8 +83,3 @@ def with_normal(tumour: pd.DataFrame, normal: pd.DataFrame) -> pd.DataFrame:
         columns["ref_count"], columns["alt_count"] = _two_commonest(own, votes)
         columns["normal_ref_count"], columns["normal_alt_count"] = _two_commonest(inherited, votes)
     return allele_table(sample, tumour["chrom"].array[ours], tumour["position"].to_numpy()[ours], **columns)
-
-
-def baf_of_difference(difference: ArrayLike, log2: ArrayLike) -> Floats:
-    """Convert Affymetrix's allele difference, which is half the copies of A less those of B."""
-    return np.clip(0.5 - np.asarray(difference, np.float64) / (2 * np.exp2(np.asarray(log2, np.float64))), 0, 1)
