@@ -24,6 +24,7 @@ _MODULES = {
     "genes.index": "GeneIndex",
     "report.page": "write_page",
     "report.figures": "write_figures",
+    "report.findings": "findings write_findings",
     "report.multiqc": "write_multiqc",
     "io.signals": "read_signals",
     "io.probes": "read_probes",

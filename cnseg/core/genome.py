@@ -4,17 +4,17 @@ Every table is 0-based and half-open, names chromosomes by their keys, and is sh
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import Bools, Ints
+from cnseg.core.arrays import Bools, IntMatrix, Ints
 from cnseg.errors import InputError
 from cnseg.specs.shared import BUILDS
 
@@ -145,13 +145,33 @@ class Genome:
     @cached_property
     def variable_loci(self) -> pd.DataFrame:
         """`chrom start end name` of what differs between healthy people or cells: immune loci and centromeres."""
-        bands = self.cytobands
-        bands = bands.loc[bands["stain"].isin(GAP_STAINS) & ~(bands["chrom"] + bands["band"]).isin(_WITH_GENES), _SPAN]
-        rows = [(*band, "centromere") for band in bands.to_numpy().tolist()]
+        rows = [(*span, "centromere") for band in self._heterochromatin for span in self._between_genes(*band)]
         for name, (chrom, *spans) in _IMMUNE.items() if self.build else ():
             start, end = spans[BUILDS.index(self.build)]
             rows.append((chrom, 1000 * start, 1000 * end, name))
         return pd.DataFrame([*rows, *self._in_mhc(*_HLA)], columns=[*_SPAN, "name"])
+
+    @cached_property
+    def _heterochromatin(self) -> list[tuple[str, int, int]]:
+        bands = self.cytobands
+        rows = bands["stain"].isin(GAP_STAINS) & ~(bands["chrom"] + bands["band"]).isin(_WITH_GENES)
+        return bands.loc[rows, _SPAN].to_numpy().tolist()
+
+    @cached_property
+    def _coding(self) -> dict[Any, IntMatrix]:
+        if self.genes is None:
+            return {}
+        genes = self.genes[self.genes["coding"]]
+        spans = genes[["start", "end"]].to_numpy(np.int64)
+        return {key: spans[rows] for key, rows in genes.groupby("chrom").indices.items()}
+
+    def _between_genes(self, chrom: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+        """Yield the parts of a span that hold no coding gene. Bands are coarse, and EPHA3 lies in a centromere's."""
+        genes = self._coding.get(chrom, np.empty((0, 2), np.int64))
+        for first, last in [*sorted(genes[(genes[:, 0] < end) & (genes[:, 1] > start)].tolist()), (end, end)]:
+            if first > start:
+                yield chrom, start, first
+            start = max(start, last)
 
     def _in_mhc(self, *spans: tuple[int, int]) -> list[tuple[str, int, int, str]]:
         shifts = [_MHC_SHIFT[self.build]] if self.build else []
@@ -160,7 +180,7 @@ class Genome:
     @cached_property
     def gaps(self) -> pd.DataFrame:
         """What short reads cannot measure without a normal: centromeres, and the MHC with its many haplotypes."""
-        centromeres = [row for row in self.variable_loci.to_numpy().tolist() if row[-1] == "centromere"]
+        centromeres = [(*band, "centromere") for band in self._heterochromatin]
         return pd.DataFrame([*centromeres, *self._in_mhc(_MHC)], columns=[*_SPAN, "name"])
 
     @cached_property

@@ -134,17 +134,20 @@ def _write_record(inputs: Inputs, unmatched: list[str]) -> None:
 
 
 def _write_report(inputs: Inputs) -> None:
-    from cnseg.commands import report
+    from cnseg.report.build import write_report
 
     files, out = inputs.files, inputs.files.outdir
 
     def made(name: str) -> tuple[Path, ...]:
         return (out / name,) if (out / name).exists() else ()
 
-    (out / "figures").mkdir()
     given = ReportFiles(
         inputs=made("calls.bed"),
         probes=files.inputs if inputs.start == "probes" else made("probes.tsv"),
+        alleles=files.alleles if inputs.start == "probes" else made("alleles.tsv"),
+        normal_alleles=files.normal_alleles if inputs.start == "probes" else (),
+        changes=made("changes.tsv"),
+        findings=out / "findings.tsv",
         sample_table=made("samples.tsv"),
         breakpoints=made("breakpoints.tsv"),
         landscape=made("landscape.tsv"),
@@ -159,7 +162,7 @@ def _write_report(inputs: Inputs) -> None:
         figure_dir=out / "figures",
         multiqc=out / "cnseg_mqc.json",
     )
-    report.main(given, inputs.options)
+    write_report(given, inputs.options)
 
 
 def run_files(files: RunFiles, options: RunOptions) -> Outcome:
@@ -167,11 +170,8 @@ def run_files(files: RunFiles, options: RunOptions) -> Outcome:
     with staged_outputs(files, None) as (staged, _), TemporaryFile() as scratch:
         options = with_build(options, files.inputs)
         inputs, mask = Inputs(staged, options), None if files.mask is None else read_bed(files.mask)
-        pipeline, summary, shelf = (
-            Pipeline(options, Sheet(inputs.sheet), load_index(files.genes, files.gene_list, options)),
-            Summary(),
-            Shelf(scratch),
-        )
+        pipeline = Pipeline(options, Sheet(inputs.sheet), load_index(files.genes, files.gene_list, options))
+        summary, shelf = Summary(pipeline.index), Shelf(scratch)
         called = _write_samples(_each_sample(inputs, pipeline, shelf), pipeline, staged.outdir, summary)
         failure, unmatched = judge(called.samples, options), check_names(inputs.sheet, called.samples["sample"])
         called = replace(called, samples=_write_fractions(called, inputs, shelf))

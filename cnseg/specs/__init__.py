@@ -8,6 +8,7 @@ from cnseg.specs.count_reads import COUNT_READS
 from cnseg.specs.export import EXPORT
 from cnseg.specs.normalize import NORMALIZE
 from cnseg.specs.recurrent import RECURRENT_REGIONS
+from cnseg.specs.refit import REFIT
 from cnseg.specs.report import REPORT
 from cnseg.specs.run import RUN
 from cnseg.specs.segment import BOOTSTRAP_FDR, SEGMENT_LASSO, SEGMENT_MDL
@@ -29,4 +30,4 @@ STAGES: tuple[Stage, ...] = (
     REPORT,
     EXPORT,
 )
-COMMANDS: tuple[Stage, ...] = (RUN, *STAGES, SIMULATE)
+COMMANDS: tuple[Stage, ...] = (RUN, *STAGES, REFIT, SIMULATE)
