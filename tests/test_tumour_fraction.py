@@ -97,7 +97,7 @@ def test_not_detected_is_a_bound_and_never_none(series):
     assert not row["tumour_detected"]
     assert np.isnan(row["tumour_fraction"])
     assert 0.001 < row["tumour_fraction_high"] < 0.008
-    assert "clear: tumour not detected, and up to 0." in series[0].summary
+    assert "clear: Plasma sample; Tumour fraction up to 0." in series[0].summary
 
 
 def test_events_that_came_or_went_are_listed_and_faint_samples_lose_none(series):

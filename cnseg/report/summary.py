@@ -16,7 +16,7 @@ def _shortened(words: list[str], most: int) -> str:
 
 
 def _event(event: Event) -> str:
-    copies = event.copies and f"{event.copies:<6} "
+    copies = event.copies and f"CN {event.copies:<3} "
     return f"  {event.change:<13} {copies}log2 {event.log2:+.2f}  {event.place}  {' '.join(event.genes)}".rstrip()
 
 
