@@ -124,10 +124,10 @@ def test_weights_are_inverse_variances_from_depth():
 def test_a_panel_distrusts_variable_bins_and_ignores_one_normals_variant():
     normals = [counts(f"N{number}") for number in range(8)]
     for number, normal in enumerate(normals):
-        normal.loc[100:119, "count"] *= (0.75, 1.3)[number % 2]
+        normal.loc[100:119, "count"] *= (0.9, 1.11)[number % 2]
     normals[0].loc[200:249, "count"] //= 2
     probes = normalize(counts(), normals=pd.concat(normals))
-    assert probes["weight"][100:120].max() < 0.1 * probes["weight"][:100].median()
+    assert probes["weight"][100:120].between(0.1, 0.45).all()
     assert probes["log2"][200:250].mean() == pytest.approx(0, abs=0.025)
 
 
@@ -277,3 +277,55 @@ def test_the_sheet_joins_replicate_columns_and_normal_arrays_stay_samples(tmp_pa
     assert {name: table["log2"].std() for name, table in tables.items()} == pytest.approx(
         {"P": 0.141, "N": 0.2}, abs=0.008
     )
+
+
+def gene_panel(tiled):
+    """Two genes of ten targets on each of twelve chromosomes. The first has `tiled`."""
+    sizes = [tiled, *[10] * 23]
+    gene = np.repeat(np.arange(24), sizes)
+    start = 20_000_000 * (1 + gene % 2) + 400 * np.concatenate([np.arange(size) for size in sizes])
+    return pd.DataFrame({"chrom": (1 + gene // 2).astype(str), "start": start, "end": start + 200}), gene
+
+
+@pytest.mark.parametrize("scale", ["count", "log2"])
+def test_a_densely_tiled_gene_does_not_set_zero(scale):
+    targets, gene = gene_panel(300)
+    tumour, normal = np.random.default_rng(1).poisson([np.where(gene == 0, 1600, 400), np.full(len(gene), 400)])
+    if scale == "count":
+        probes = normalize(targets.assign(count=tumour), normals=targets.assign(count=normal))
+    else:
+        probes = normalize(targets.assign(log2=np.log2(tumour / normal)), NormalizeOptions(scale="log2"))
+    assert probes["log2"].groupby(gene == 0).mean().tolist() == pytest.approx([0, 2], abs=0.03)
+
+
+def test_short_fragments_are_corrected_without_off_target_bins():
+    (targets, gene), rng = gene_panel(10), np.random.default_rng(1)
+    width = (rng.choice([90, 130, 200, 300], 24)[gene] * rng.lognormal(0, 0.2, len(gene))).astype(int)
+    tumour, normal = (
+        targets.assign(end=targets["start"] + width, count=rng.poisson(5 * (width + n))) for n in (90, 300)
+    )
+    assert normalize(tumour, normals=normal)["log2"].groupby(gene).mean().std() < 0.03  # uncorrected, 0.17
+
+
+def test_a_gene_whose_targets_have_a_width_of_their_own_keeps_its_gain():
+    targets, gene = gene_panel(10)
+    targets["end"] += 50 * (gene == 3)
+    tumour, normal = np.random.default_rng(1).poisson([np.where(gene == 3, 1600, 400), np.full(len(gene), 400)])
+    log2 = normalize(targets.assign(count=tumour), normals=targets.assign(count=normal))["log2"]
+    assert log2[gene == 3].mean() == pytest.approx(2, abs=0.1)
+
+
+def test_three_reads_a_bin_leave_the_levels_unbiased():
+    start = np.tile(np.arange(20_000) * 1000, 8)
+    copies = np.repeat([1.3, 2.7, 2, 2, 2, 2, 2, 2], 20_000)
+    table = pd.DataFrame({"chrom": np.repeat(list("12345678"), 20_000), "start": start, "end": start + 1000})
+    found = levels(normalize(table.assign(count=np.random.default_rng(1).poisson(1.5 * copies))))
+    assert found[["1", "2"]].tolist() == pytest.approx(np.log2([0.65, 1.35]), abs=0.03)
+
+
+def test_the_partial_last_bin_of_a_wig_is_no_loss(tmp_path):
+    chromosome = "fixedStep chrom={} start=1 step=1000000 span=1000000\n" + "2000\n" * 40 + "500\n"
+    (tmp_path / "T.wig").write_text("".join(map(chromosome.format, "123456")))
+    probes = normalize(tmp_path / "T.wig")
+    assert np.flatnonzero(probes["class"] == "masked").tolist() == list(range(40, 246, 41))
+    assert set(probes["log2"].dropna()) == {0}

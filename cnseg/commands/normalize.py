@@ -1,10 +1,8 @@
 """cnseg normalize."""
 
-from typing import Any
-
 from cnseg.core.schemas.alleles import ALLELES
 from cnseg.core.workers import progress
-from cnseg.coverage.normalize import Normalization, notes  # noqa: F401
+from cnseg.coverage.normalize import Normalization
 from cnseg.coverage.panel_file import write_panel
 from cnseg.errors import UsageError
 from cnseg.io.probes import ProbeWriter
@@ -25,7 +23,3 @@ def main(files: NormalizeFiles, options: NormalizeOptions) -> None:
             probes.write(result.probes)
             if result.alleles is not None:
                 alleles.write(result.alleles)
-
-
-def probe_tables(inputs: Any, files: Any, options: Any, counted: Any = None) -> Any:
-    return Normalization(inputs, files, options, counted).tables()

@@ -22,7 +22,7 @@ _MANY_BINS = 500
 #: Prior SDs: of a curve's slope over its covariate's whole range, of a bend, and of a normal's coefficient.
 _SLOPE_SD, _BEND_SD, _COMPONENT_SD = 10.0, 3.0, 0.3
 #: No length counts as more contrasts than this. Single bins would otherwise decide, and calls rest on long means.
-_MAX_FREEDOM = 300
+_MAX_FREEDOM = 100
 #: A ramp that moves at fewer places could be fitted to one gene's breakpoints, so it is left to the prior.
 _MIN_STEPS = 6
 _MAX_MISSING = 0.25

@@ -117,7 +117,7 @@ def find_changes(log2: Floats, variance: Floats, codes: Ints) -> list[Change]:
 
 def _windows(values: Floats, weight: Floats, codes: Ints) -> tuple[Ints, Ints, Floats]:
     """Return windows of 1, 2, 4... bins, cut at their chromosome's end, and the SD of each one's standardized sum."""
-    scales, sizes = Contrasts(codes, weight, _MAX_WAVE).noise(values), np.bincount(codes)
+    scales, sizes = Contrasts(codes, weight, _MAX_WAVE).noise(values, 1), np.bincount(codes)
     lengths = 2 ** np.arange(int(sizes.max() - 1).bit_length() + 1)
     firsts = [np.arange(0, len(codes), max(length // 4, 1)) for length in lengths.tolist()]
     first, order = np.concatenate(firsts), np.repeat(np.arange(len(lengths)), [len(one) for one in firsts])

@@ -47,10 +47,10 @@ class Contrasts:
         left, right = self.sums(values) / self._totals
         return (right - left) * self._scale
 
-    def noise(self, values: Floats) -> Floats:
-        """Return the robust SD of the contrasts of each length: 1 or more, and never less than of shorter ones."""
+    def noise(self, values: Floats, floor: float) -> Floats:
+        """Return the robust SD of the contrasts of each length: never under `floor`, nor that of shorter ones."""
         steps = self.of(values)
-        return np.maximum.accumulate([max(robust_sd(steps[span]), 1) for span in self.spans])
+        return np.maximum.accumulate([max(robust_sd(steps[span]), floor) for span in self.spans])
 
     def share(self, flags: NDArray[np.bool_]) -> Floats:
         """Return the share of the weight that is flagged, in whichever window of each contrast has more."""

@@ -92,10 +92,6 @@ class Normalization:
             self._result, self._alleles.matched(self._pairing, lambda one: one.measured.sample.name), threads
         )
 
-    def tables(self, threads: int = 1) -> Iterator[pd.DataFrame]:
-        """Yield each sample's probe table."""
-        return (result.probes for result in self.results(threads))
-
     def _result(self, paired: Paired) -> Normalized:
         measured, panel, matched = paired
         alleles = self._alleles.of(measured.sample.name, measured.alleles, matched.alleles if matched else None)
@@ -106,18 +102,15 @@ class Normalization:
         return self._pairing.given or self._pairing.listed
 
     def notes(self) -> list[str]:
-        return notes(self.files, self.options)
-
-
-def notes(files: NormalizeSources, options: NormalizeOptions) -> list[str]:
-    """Return what the head of the probe table says was done."""
-    centred = f"the autosomes centre on 0 in counts, and in ratios of {CENTRING_CHROMOSOMES} autosomes or more"
-    steps = {
-        "divided by normals": len(files.normal) or files.panel is not None,
-        "corrected by a GC track": files.gc is not None,
-        "masked by a mappability track": files.mappability is not None,
-        "replicates are combined": options.replicates,
-        "ratios keep the input's zero, and counts are centred" if options.no_centring else centred: True,
-        f"log2 stops at {FLOOR:g}, where runs without coverage lie; lone bins without coverage are NA": True,
-    }
-    return [step for step, done in steps.items() if done]
+        """Return what the head of the probe table says was done."""
+        files, options = self.files, self.options
+        centred = f"the autosomes centre on 0 in counts, and in ratios of {CENTRING_CHROMOSOMES} autosomes or more"
+        steps = {
+            "divided by normals": len(files.normal) or files.panel is not None,
+            "corrected by a GC track": files.gc is not None,
+            "masked by a mappability track": files.mappability is not None,
+            "replicates are combined": options.replicates,
+            "ratios keep the input's zero, and counts are centred" if options.no_centring else centred: True,
+            f"log2 stops at {FLOOR:g}, where runs without coverage lie; lone bins without coverage are NA": True,
+        }
+        return [step for step, done in steps.items() if done]

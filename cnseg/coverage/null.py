@@ -13,7 +13,7 @@ from cnseg.core.assay import at_length
 from cnseg.coverage.contrasts import Contrasts
 
 #: Contrasts of up to this many bins seldom span a breakpoint, even in a tumour.
-_SHORT = 32
+_SHORT, _MIN_WAVINESS = 32, 0.5
 _MAX_WINDOWS, _MIN_WINDOWS = 400_000, 30
 #: A t law is matched where this share of the means lies beyond, and again where only this many of them do.
 _BODY, _TAIL = 0.2, 10
@@ -23,7 +23,7 @@ _INVERSE_FREEDOMS = np.linspace(0.01, 0.4, 40)
 def waviness(log2: Floats, variance: Floats, codes: Ints, lengths: int) -> Floats:
     """Return the SD of a profile's standardized contrasts of 1, 2, 4... bins. Longer ones repeat the last."""
     rows = np.flatnonzero(np.isfinite(log2))
-    curve = Contrasts(codes[rows], 1 / variance[rows], _SHORT).noise(log2[rows]) if len(rows) else [1.0]
+    curve = Contrasts(codes[rows], 1 / variance[rows], _SHORT).noise(log2[rows], _MIN_WAVINESS) if len(rows) else [1.0]
     return at_length(tuple(curve), 2 ** np.arange(lengths))
 
 

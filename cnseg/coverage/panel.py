@@ -15,8 +15,8 @@ from cnseg.errors import InputError
 
 #: With fewer normals, nothing tells one normal's own change from the others' lack of it.
 MAJORITY = 3
-#: A bin is bad if the normals have under 1/32 of their usual level there, or an SD of its own above 1.
-MIN_LEVEL, MAX_SPREAD = -5.0, 1.0
+#: A bin is bad if the normals have under 1/32 of their usual level there.
+MIN_LEVEL = -5.0
 #: A normal is recognized by its values in this many bins, which agree to the rounding of a saved panel.
 _FINGERPRINT, _SAME = 500, 2e-4
 #: Extraction favours regions by the GC content of this many bases around. Few loci would confound it with copy number.

@@ -21,7 +21,7 @@ from cnseg.core.signal import Signal
 from cnseg.core.stats import median
 from cnseg.coverage.annotation import within
 from cnseg.coverage.bins import classes
-from cnseg.coverage.panel import MAX_SPREAD, MIN_LEVEL, Panel
+from cnseg.coverage.panel import MIN_LEVEL, Panel
 from cnseg.errors import InputError
 from cnseg.io.sources import BUILD_LINE, Item, origin
 from cnseg.io.tables import TableWriter, comments, load
@@ -44,8 +44,8 @@ _CNVKIT = Schema(
 )
 #: A spread is set against a sample's own noise, which is taken to be no less than this.
 _MIN_NOISE = 0.1
-#: A CNVkit reference does not say how many normals it holds.
-_CNVKIT_NORMALS = 2
+#: A CNVkit reference does not say how many normals it holds. CNVkit leaves out bins of a larger spread than this.
+_CNVKIT_NORMALS, _CNVKIT_MAX_SPREAD = 2, 1.0
 
 
 def write_panel(panel: Panel, path: Path) -> None:
@@ -146,7 +146,7 @@ def _from_cnvkit(frame: pd.DataFrame, genome: Genome, path: Path) -> Panel:
     """
     if not (frame["spread"] > 0).any():
         raise InputError("this is a flat reference, which holds no normal. Give --gc or --fasta in its place.", path)
-    good = (frame["spread"] > 0) & (frame["spread"] <= MAX_SPREAD) & (frame["log2"] > MIN_LEVEL)
+    good = (frame["spread"] > 0) & (frame["spread"] <= _CNVKIT_MAX_SPREAD) & (frame["log2"] > MIN_LEVEL)
     off = frame["gene"].isin(["Antitarget", "Background"])
     frame = frame.assign(log2=frame["log2"].where(good), **{"class": np.where(off, "off", "on")})
     panel = _panel(frame.rename(columns={"chromosome": "chrom", "rmask": "repeats"}), genome, True, _CNVKIT_NORMALS)

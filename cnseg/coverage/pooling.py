@@ -20,7 +20,7 @@ from cnseg.coverage.centring import centred
 from cnseg.coverage.changes import FAINT, Change, broad_changes, find_changes, heights, variants
 from cnseg.coverage.normals import Normal
 from cnseg.coverage.null import fit_null
-from cnseg.coverage.panel import MAJORITY, MAX_SPREAD, MIN_LEVEL, Panel, rows_of
+from cnseg.coverage.panel import MAJORITY, MIN_LEVEL, Panel, rows_of
 from cnseg.coverage.variance import Noise, bin_variance
 
 #: More normals than this add to the level, the dispersion and the variants, so that time and memory stay linear.
@@ -31,6 +31,9 @@ _MIN_READS = 5
 _PRIOR_NORMALS = 10
 #: A change in one normal shows in the others, reversed and at most half as large.
 _ECHO = 0.6
+#: A bin is polymorphic if its dispersion is above the first, and a fifth of the normals are this many SDs and this
+#: log2 from 0 there, or half as far over this many bins.
+_POLYMORPHIC_DISPERSION, _POLYMORPHIC_Z, _POLYMORPHIC_LOG2, _POLYMORPHIC_BINS = 2.0, 3.0, 0.4, 4
 _MIN_CARRIER_SHARE = 0.02
 _log = logging.getLogger("cnseg")
 
@@ -133,7 +136,7 @@ class _HeldOut:
     def learned(self) -> Panel:
         """Return the panel of normals, with what its held-out normals show."""
         dispersion = self._dispersion(*self._squares(range(len(self.normals))))
-        unruly = (dispersion - 1) * np.median([one.total for one in self.noise]) > MAX_SPREAD**2
+        unruly = self._polymorphic() & (dispersion > _POLYMORPHIC_DISPERSION)
         counted = ~unruly & (self.grid.autosomal | ~self.grid.autosomal.any())
         profiles = ((np.where(counted, log2, np.nan), variance) for log2, variance in self._profiles())
         inflation, freedom = fit_null(profiles, len(self.normals), self.grid.codes)
@@ -146,6 +149,19 @@ class _HeldOut:
             freedom=freedom,
             variants=variants(self.changes, self.grid, ceil(_MIN_CARRIER_SHARE * len(self.normals))),
         )
+
+    def _polymorphic(self) -> Bools:
+        """Tell in which short windows so many normals are far from 0 that no level is the normal one."""
+        found = np.zeros(len(self.grid), np.bool_)
+        for length in (1, _POLYMORPHIC_BINS):
+            window, far = np.ones(length), 0
+            for residual, variance in zip(self.residuals, self.variances, strict=True):
+                total, weight = (np.convolve(np.nan_to_num(term / variance), window) for term in (residual, 1))
+                far += np.abs(total) > np.maximum(
+                    _POLYMORPHIC_Z * np.sqrt(weight), _POLYMORPHIC_LOG2 / length**0.5 * weight
+                )
+            found |= np.convolve(far >= 2 + len(self.normals) // 5, window, "valid") > 0
+        return found
 
     def _squares(self, rows: Iterable[int]) -> tuple[Floats, Floats]:
         """Return each bin's sum of squared standardized residuals, and their number."""

@@ -13,12 +13,12 @@ import pandas as pd
 from cnseg.core.sample import Sample, Sheet
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError, UsageError
-from cnseg.io.bed import read_bed
 from cnseg.io.names import Roll, fallback_names, name_of_file
 from cnseg.io.sheet import read_sheet
 from cnseg.io.signals import read_signals
 from cnseg.io.sources import Item, origin
 from cnseg.io.text import READS_MAGIC, first_bytes
+from cnseg.specs.count_alleles import SiteSources
 from cnseg.specs.count_reads import CountOptions, CountSources
 from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
 
@@ -65,7 +65,7 @@ class SampleReader:
             paths = dict.fromkeys(item for item in every if isinstance(item, Path))
             self._aligned = [path for path in paths if first_bytes(path).startswith(READS_MAGIC)]
             if self._aligned:
-                count = _counter(self._aligned, files, options, counted)
+                count = _counter(files, options, counted)
                 self._count = cache(count) if self._matched or self.lists_normals else count  # they are read twice
 
     @property
@@ -144,20 +144,17 @@ def _inputs(given: Iterable[Item | Signal]) -> list[Input]:
 
 
 def _counter(
-    paths: list[Path], files: CountSources, options: CountOptions, counted: Counted | None
+    files: CountSources, options: CountOptions, counted: Counted | None
 ) -> Callable[[Path, str, bool], Signal]:
     """Return a function that counts a file, given its name if it has none, and whether that name wins."""
-    from cnseg.coverage.count_reads import Counter, sample_name
+    from cnseg.coverage.count_reads import Counter
 
-    if len(files.index) not in (0, len(paths)):
-        raise UsageError(f"--index is given {len(files.index)} times for {len(paths)} files. Give one for each.")
-    index = dict(zip(paths, files.index, strict=False))
-    counter = Counter(options, None if files.targets is None else read_bed(files.targets), files.fasta)
+    counter = Counter(options, files.targets, files.fasta, files.sites if isinstance(files, SiteSources) else None)
 
     def count(path: Path, fallback: str, rename: bool) -> Signal:
-        table = counter.count(path, sample_name(path, fallback, rename), index.get(path))
+        signal, table = counter.signal(path, fallback, rename)
         if counted:
             counted(table)
-        return replace(next(read_signals(table)), source=str(path))
+        return signal
 
     return count
