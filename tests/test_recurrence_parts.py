@@ -3,17 +3,17 @@
 from itertools import product
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 from cnseg.cohort.axis import make_axis
-from cnseg.cohort.cohort import weighted_quantiles
+from cnseg.cohort.broad import reached
 from cnseg.cohort.events import Events, layers, piled
 from cnseg.cohort.mask import Mask
-from cnseg.cohort.null import ChancePeaks, count_tail, step_up
+from cnseg.cohort.null import Null, count_tail
+from cnseg.core.genome import Genome
 
 
 @given(st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=8), min_size=1, max_size=3))
@@ -32,7 +32,7 @@ def test_layers_are_the_runs_at_each_level(profiles):
     assert piled(first, last + 1, height, levels.size).tolist() == levels.tolist()
 
 
-def test_chance_peaks_equal_the_mean_over_every_shift():
+def test_chance_peaks_equal_the_mean_over_every_shift(monkeypatch):
     """Shifts of a continuous genome never make two samples step at one place, so each gets its own fraction."""
     length, fine = 12, 3
     boxes = [(0, 1, 5, 1), (0, 2, 3, 2), (1, 0, 2, 2), (1, 6, 7, 1), (2, 3, 9, 1)]
@@ -44,9 +44,11 @@ def test_chance_peaks_equal_the_mean_over_every_shift():
         total = profiles[0] + np.roll(profiles[1], one * fine + 1) + np.roll(profiles[2], two * fine + 2)
         rises += [((total >= score) & (np.roll(total, 1) < score)).sum() / length**2 for score in range(7)]
     sample, start, end, score = np.array(boxes).T
-    null = ChancePeaks(Events(sample, start, end, score, score, score), length)
-    assert null.reaching(np.arange(2, 7)) == pytest.approx(rises[2:])
-    assert null.reaching(7) < 1e-99
+    monkeypatch.setattr("cnseg.cohort.null.FRAGILITY_POWER", 0)
+    axis = make_axis({"1": "1"}, np.array([0]), np.array([length]), Genome.of(None))
+    null = Null(Events(sample, start, end, score, score, score, score), axis, length)
+    assert null.peaks(np.arange(2, 7)) == pytest.approx(rises[2:])
+    assert null.peaks(np.array([7])) < 1e-99
 
 
 def test_count_tail_is_exact_far_out():
@@ -57,21 +59,16 @@ def test_count_tail_is_exact_far_out():
     assert count_tail(np.array([0.5, 1, 0, 0.2]), np.arange(4)) == pytest.approx([1, 1, 0.6, 0.1])
 
 
-@given(st.lists(st.floats(1e-9, 1), min_size=1, max_size=10))
-def test_step_up_is_benjamini_hochberg(p_values):
-    assert step_up(np.array(p_values) * len(p_values)) == pytest.approx(stats.false_discovery_control(p_values))
-
-
 def test_weighted_quantiles_by_group():
     group, values, weights = np.array([0, 0, 0, 2, 2]), np.array([1.0, 3, 2, 5, 4]), np.array([1, 6, 3, 1, 1])
-    np.testing.assert_array_equal(weighted_quantiles(group, values, weights, 3, 0.5), [3, np.nan, 5])
-    np.testing.assert_array_equal(weighted_quantiles(group, values, weights, 3, 0.9), [2, np.nan, 4])
+    np.testing.assert_array_equal(reached(group, values, weights, 3, 0.5), [3, np.nan, 5])
+    np.testing.assert_array_equal(reached(group, values, weights, 3, 0.9), [2, np.nan, 4])
 
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 9)), max_size=6))
 def test_a_mask_counts_each_base_once(spans):
-    bed = pd.DataFrame([("chr1", start, start + size) for start, size in spans], columns=["chrom", "start", "end"])
-    mask = Mask(bed, make_axis({"1": "1"}, np.array([0]), np.array([40]), None))
+    start, size = np.array(spans, dtype=np.int64).reshape(-1, 2).T
+    mask = Mask(start, start + size)
     bases = {base for start, size in spans for base in range(start, start + size)}
     starts = np.arange(35)
     assert mask.covered(starts, starts + 5).tolist() == [len(bases & set(range(s, s + 5))) for s in starts]

@@ -1,10 +1,18 @@
-"""How far each arm of each sample has moved as a whole."""
+"""How far each arm of each sample has moved as a whole: the level from which its focal events are measured."""
 
 import numpy as np
 
-from cnseg.cohort.axis import SEX_LINKED
-from cnseg.cohort.cohort import Cohort, weighted_quantiles
-from cnseg.core.arrays import Bools, Floats
+from cnseg.cohort.cohort import Cohort
+from cnseg.core.arrays import Bools, Floats, Ints
+
+
+def reached(group: Ints, values: Floats, weights: Ints, size: int, fraction: float) -> Floats:
+    """Return for each of `size` groups the highest value that `fraction` of its weight reaches; NaN if it is empty."""
+    order = np.lexsort((-values, group))
+    totals = np.bincount(group, weights, size).astype(np.int64)
+    wanted = np.cumsum(totals) - totals + np.ceil(totals * fraction).astype(np.int64)
+    found = np.searchsorted(np.cumsum(weights[order]), wanted)
+    return np.where(totals > 0, np.append(values[order], np.nan)[found], np.nan)
 
 
 class ArmLevels:
@@ -20,18 +28,17 @@ class ArmLevels:
         self._start, self._end = (np.clip(side[row], low[arm], high[arm]) for side in (cohort.start, cohort.end))
         self._cell, self._level = cohort.sample[row] * len(axis.arms) + arm, cohort.level[row]
         self._length = self._end - self._start
-        #: The share of each arm that has segments.
-        self.cover = np.bincount(self._cell, self._length, np.prod(self._shape)).reshape(self._shape) / (high - low)
-        self.median = self._reached(1, 0.5)
+        self._cells = len(cohort.samples) * len(axis.arms)
+        self._median = self._reached(1, 0.5)
 
     def _reached(self, sign: int, share: float) -> Floats:
         """Return the highest value of `sign` times the level that `share` of an arm reaches."""
-        levels = weighted_quantiles(self._cell, sign * self._level, self._length, self.cover.size, share)
+        levels = reached(self._cell, sign * self._level, self._length, self._cells, share)
         return levels.reshape(self._shape)
 
     def _span(self, pieces: Bools) -> Floats:
         """Return the distance from the first of some pieces to the last."""
-        low, high = np.full(self.cover.size, np.iinfo(np.int64).max), np.zeros(self.cover.size, dtype=np.int64)
+        low, high = np.full(self._cells, np.iinfo(np.int64).max), np.zeros(self._cells, dtype=np.int64)
         np.minimum.at(low, self._cell[pieces], self._start[pieces])
         np.maximum.at(high, self._cell[pieces], self._end[pieces])
         return np.maximum(high - low, 0).reshape(self._shape).astype(np.float64)
@@ -43,13 +50,11 @@ class ArmLevels:
         though other events interrupt it, or if the other arm has it too. A sex chromosome's median always counts, so
         the sample's sex is never an event.
         """
-        cohort, median = self._cohort, np.fmax(sign * self.median, 0)
+        cohort, median = self._cohort, np.fmax(sign * self._median, 0)
         chrom = cohort.axis.arms["chrom"].to_numpy(np.int64)
-        moved = (2 * sign * self._level >= median.ravel()[self._cell]) & (self._length > cohort.small)
+        moved = (2 * sign * self._level >= median.ravel()[self._cell]) & (self._length > cohort.axis.small)
         whole = self._span(moved) >= focal_share * self._span(self._length > 0)
-        levels = np.where(
-            whole | cohort.axis.has_key(SEX_LINKED)[chrom], median, np.fmax(self._reached(sign, focal_share), 0)
-        )
+        levels = np.where(whole | cohort.axis.sex_linked[chrom], median, np.fmax(self._reached(sign, focal_share), 0))
         short = np.flatnonzero(np.diff(chrom) == 0)
         for arm in (short, short + 1):
             levels[:, arm] = np.maximum(levels[:, arm], np.minimum(median[:, short], median[:, short + 1]))

@@ -1,47 +1,29 @@
-"""A cohort's segments as arrays: centred, in a fixed order, and with the gaps of event lists filled in."""
+"""A cohort's calls as arrays: those that pass, in a fixed order, and with the gaps of event lists filled in."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from cnseg.cohort.axis import (
-    SEX_LIMITED,
-    SEX_LINKED,
-    Axis,
-    chromosome_keys,
-    make_axis,
-    spellings,
-)
+from cnseg.cohort.axis import Axis, make_axis, spellings
 from cnseg.core.arrays import Bools, Floats, Ints
-from cnseg.core.genome import CENTRING_CHROMOSOMES, STRIDE, Genome
+from cnseg.core.genome import STRIDE, Genome
+from cnseg.core.mixture import Mixture
+from cnseg.core.schemas.calls import PASS, call_levels
 
-#: Germline variants and bad probes span at most this many bases, and this share of a chromosome.
-SMALL_BASES, SMALL_SHARE = 500_000, 0.005
-#: A sample lists only its events if it covers under half of what the cohort spans,
-#: or leaves gaps and has next to nothing near 0.
-EVENT_LIST_COVER, FULL_COVER, NEUTRAL_LOG2, NEUTRAL_SHARE = 0.5, 0.85, 0.1, 0.05
 #: Changes are scaled up for normal cells by at most the inverse of this, since noise is scaled with them.
-LEAST_TUMOUR_SHARE = 0.3
-#: These lie beyond every cap on amplitude, and keep the arithmetic finite.
-LEAST_RATIO, GREATEST_LOG2 = 1 / 16, 32
-
-
-def weighted_quantiles(group: Ints, values: Floats, weights: Ints, size: int, share: float) -> Floats:
-    """Return for each of `size` groups the highest value that `share` of its weight reaches; NaN if it is empty."""
-    order = np.lexsort((-values, group))
-    totals = np.bincount(group, weights, size).astype(np.int64)
-    wanted = np.cumsum(totals) - totals + np.ceil(totals * share).astype(np.int64)
-    found = np.searchsorted(np.cumsum(weights[order]), wanted)
-    return np.where(totals > 0, np.append(values[order], np.nan)[found], np.nan)
+MIN_TUMOUR_FRACTION = 0.3
+#: This lies beyond every cap on amplitude, and keeps the arithmetic finite.
+MAX_LOG2 = 16
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """Segments by sample and place; `level` is log2 against the sample's neutral level.
+    """Segments by sample and place. `samples` has the sample table's row for each, by name.
 
-    `samples` has a row for each sample, by name: `tumour_share` (of the DNA), `compression`, `sex` and `event_list`.
+    `level` is log2 against the sample's neutral level, `direction` is the sign of the call, and `loh` is 1, 0 or NaN.
+    The gaps are the distances between the probes at a segment's two ends, infinite at a chromosome's.
     """
 
     axis: Axis
@@ -50,6 +32,17 @@ class Cohort:
     start: Ints
     end: Ints
     level: Floats
+    direction: Floats
+    loh: Floats
+    start_gap: Floats
+    end_gap: Floats
+
+    @property
+    def columns(self) -> dict[str, np.ndarray]:
+        return {field.name: getattr(self, field.name) for field in fields(self)[2:]}
+
+    def __getitem__(self, rows: Ints | Bools) -> "Cohort":
+        return Cohort(self.axis, self.samples, *(column[rows] for column in self.columns.values()))
 
     @cached_property
     def opens(self) -> Bools:
@@ -57,40 +50,48 @@ class Cohort:
         return (np.diff(self.sample, prepend=-1) != 0) | (np.diff(self.start // STRIDE, prepend=-1) != 0)
 
     @property
-    def small(self) -> int:
-        return int(min(SMALL_BASES, SMALL_SHARE * self.axis.mean_length))
-
-    @property
     def sex_linked(self) -> Bools:
-        return self.axis.has_key(SEX_LINKED)[self.start // STRIDE]
+        return self.axis.sex_linked[self.start // STRIDE]
 
-    def in_tumour(self, level: Floats, base: Floats) -> Floats:
-        """Return the log2 that the copies between `base` and `level` would give in pure tumour at its neutral level.
+    @cached_property
+    def _mixture(self) -> Mixture:
+        """Each row's specimen, as if the tumour's neutral level were two copies."""
+        columns = (self.samples[name].to_numpy() for name in ("purity", "baseline_copies", "compression"))
+        fits = np.array([(Mixture(p, c).tumour_fraction, k) for p, c, k in zip(*columns, strict=True)])
+        fraction, compression = np.nan_to_num(fits, nan=1)[self.sample].T
+        return Mixture(fraction.clip(MIN_TUMOUR_FRACTION), compression=compression)
 
-        So a copy counts the same whatever the purity, the platform's compression and the state of its arm.
-        """
-        share = np.maximum(self.samples["tumour_share"].to_numpy(), LEAST_TUMOUR_SHARE)[self.sample]
-        compression = self.samples["compression"].to_numpy()[self.sample]
-        ratio, base_ratio = (np.exp2(np.minimum(log2 / compression, GREATEST_LOG2)) for log2 in (level, base))
-        return np.log2(np.maximum(1 + (ratio - base_ratio) / share, LEAST_RATIO))
+    def in_tumour(self, level: Floats) -> Floats:
+        """Return each row's copies in tumour cells at this level, over those at the neutral level."""
+        return self._mixture.copies(np.minimum(level, MAX_LOG2)) / 2
+
+    def share_of(self, rows: Bools) -> Floats:
+        """Return the fraction of each sample's measured genome that these rows make up."""
+        length, count = self.end - self.start, len(self.samples)
+        return np.bincount(self.sample, length * rows, count) / np.bincount(self.sample, length, count).clip(1)
+
+    def at(self, column: Floats, places: Ints) -> np.ndarray:
+        """Return a column's value in each sample at each place, as float16, with NaN where it has no segment."""
+        values = np.full((len(self.samples), places.size), np.nan, dtype=np.float16)
+        bounds = np.searchsorted(self.sample, np.arange(len(self.samples) + 1))
+        for sample in np.unique(self.sample):
+            own = slice(bounds[sample], bounds[sample + 1])
+            row = np.searchsorted(self.start[own], places, side="right") - 1
+            values[sample] = np.where((row >= 0) & (places < self.end[own][row]), column[own][row], np.nan)
+        return values
 
 
-def _event_lists(sample: Ints, length: Ints, log2: Floats, count: int, spanned: int, whole: int) -> tuple[Bools, bool]:
-    """Tell which samples list only their events, and whether most do, so that silence beyond their span is neutral."""
-    covered = np.bincount(sample, length, count)
-    neutral = np.bincount(sample, length * (np.abs(log2) < NEUTRAL_LOG2), count)
-    gappy = (covered < FULL_COVER * whole) & (neutral < NEUTRAL_SHARE * covered)
-    return gappy | (covered < EVENT_LIST_COVER * spanned), bool(2 * gappy.sum() > np.count_nonzero(covered))
+def _ordered(cohort: Cohort) -> Cohort:
+    return cohort[np.lexsort((cohort.start, cohort.sample))]
 
 
-def _centred(cohort: Cohort) -> Cohort:
-    """Subtract the sample table's neutral level, or else the autosomes' median. An event list keeps its zero."""
-    autosomal, count = ~cohort.sex_linked, len(cohort.samples)
-    median = weighted_quantiles(cohort.sample, cohort.level, (cohort.end - cohort.start) * autosomal, count, 0.5)
-    median[np.bincount(cohort.sample[cohort.opens & autosomal], minlength=count) < CENTRING_CHROMOSOMES] = 0
-    given = cohort.samples["neutral_log2"].to_numpy()
-    centre = np.where(cohort.samples["event_list"], 0, np.where(np.isnan(given), median, given))
-    return replace(cohort, level=np.round(cohort.level - centre[cohort.sample], 6))
+def _with_gaps(cohort: Cohort) -> Cohort:
+    """Widen the gaps, which begin as the mean spacing of probes, to what the neighbours and the grid of bins show."""
+    whole = ~cohort.samples["event_list"].to_numpy()[cohort.sample]
+    grid = np.gcd.reduce(cohort.start[~cohort.opens] % STRIDE)
+    between = np.where(cohort.opens, np.inf, np.maximum(cohort.start - np.roll(cohort.end, 1), grid))
+    start_gap, end_gap = (np.fmax(cohort.start_gap, np.where(whole, gap, 1)) for gap in (between, np.roll(between, -1)))
+    return replace(cohort, start_gap=start_gap, end_gap=end_gap)
 
 
 def _filled(cohort: Cohort) -> Cohort:
@@ -102,41 +103,54 @@ def _filled(cohort: Cohort) -> Cohort:
     end = np.concatenate([cohort.start[rows], np.tile(axis.high, owners.size)])
     sample, start, end = np.sort(sample), start[np.lexsort((start, sample))], end[np.lexsort((end, sample))]
     gap = end > start
-    added = (sample[gap], start[gap], end[gap], np.zeros(gap.sum()))
-    known = (cohort.sample, cohort.start, cohort.end, cohort.level)
-    return _ordered(axis, cohort.samples, *map(np.concatenate, zip(known, added, strict=True)))
+    added = (sample[gap], start[gap], end[gap], *(np.full(gap.sum(), value) for value in (0, 0, np.nan, 1, 1)))
+    columns = map(np.concatenate, zip(cohort.columns.values(), added, strict=True))
+    return _ordered(Cohort(axis, cohort.samples, *columns))
 
 
-def _ordered(axis: Axis, samples: pd.DataFrame, *columns: np.ndarray) -> Cohort:
-    order = np.lexsort((columns[1], columns[0]))
-    return Cohort(axis, samples, *(column[order] for column in columns))
-
-
-def make_cohort(segments: pd.DataFrame, samples: pd.DataFrame, genome: Genome | None) -> Cohort:
-    """Gather measured segments. `samples` is indexed by name, and has `neutral_log2` besides Cohort's columns."""
-    codes, spelled = pd.factorize(segments["chrom"])
-    keys = chromosome_keys(spelled, genome)
+def make_cohort(calls: pd.DataFrame, samples: pd.DataFrame, keys: dict[str, str], genome: Genome) -> Cohort:
+    """Gather the calls of `samples` on the chromosomes that have `keys`. One that does not pass is unmeasured."""
     names = spellings(keys)
-    index = {key: place for place, key in enumerate(names)}
-    chrom = np.array([index[keys[name]] if name in keys else -1 for name in spelled], dtype=np.int64)[codes]
-    sample = samples.index.get_indexer(pd.Index(segments["sample"])).astype(np.int64)
+    index = {key: number for number, key in enumerate(names)}
+    codes, spelled = pd.factorize(calls["chrom"])
+    chrom = np.array([index.get(keys.get(name, ""), -1) for name in spelled], dtype=np.int64)[codes]
+    codes, named = pd.factorize(calls["sample"])
+    sample = samples.index.get_indexer(pd.Index(named)).astype(np.int64)[codes]
     # What a sample without a Y shows there is noise, so a Y counts only where it is known to exist.
-    limited = np.isin(chrom, [index[key] for key in SEX_LIMITED if key in index])
-    kept = (chrom >= 0) & (~limited | (samples["sex"] == "XY").to_numpy()[sample])
+    limited = np.isin(chrom, [index[key] for key in ("Y", "W") if key in index])
+    kept = (chrom >= 0) & (sample >= 0) & (~limited | (samples["sex"] == "XY").to_numpy()[sample])
+    kept &= np.isfinite(calls["log2"].to_numpy())
     sample, chrom = sample[kept], chrom[kept]
-    start, end = (segments[column].to_numpy(np.int64)[kept] for column in ("start", "end"))
-    log2 = segments["log2"].to_numpy(np.float64)[kept]
+    calls = calls.reindex(columns=["start", "end", "log2", "probes", "call", "loh", "filter"])[kept]
+    start, end = calls["start"].to_numpy(np.int64), calls["end"].to_numpy(np.int64)
 
     low, high = np.full(len(names), STRIDE - 1), np.zeros(len(names), dtype=np.int64)
     np.minimum.at(low, chrom, start)
     np.maximum.at(high, chrom, end)
     low = np.minimum(low, np.maximum(high - 1, 0))
-    whole = np.array([genome.sizes[key] for key in names], dtype=np.int64) if genome else high
-    listed, mostly = _event_lists(sample, end - start, log2, len(samples), int((high - low).sum()), int(whole.sum()))
-    if mostly:
-        low, high = np.zeros_like(low), np.maximum(high, whole)
-    axis = make_axis(names, low, np.maximum(high, low + 1), genome)
-    origin = chrom * STRIDE
-    cohort = _ordered(axis, samples.assign(event_list=listed), sample, origin + start, origin + end, log2)
-    cohort = _centred(cohort)
-    return _filled(cohort) if listed.any() else cohort
+    if samples["event_list"].mean() > 0.5:
+        low, high = np.zeros_like(low), np.maximum(high, [genome.sizes.get(key, 0) for key in names])
+    passed = (calls["filter"].isna() | (calls["filter"] == PASS)).to_numpy()
+    level = np.round(calls["log2"].to_numpy() - samples["neutral_log2"].fillna(0).to_numpy()[sample], 6)
+    spacing = (end - start) / calls["probes"].to_numpy().clip(1)
+    cohort = Cohort(
+        make_axis(names, low, np.maximum(high, low + 1), genome),
+        samples,
+        sample,
+        chrom * STRIDE + start,
+        chrom * STRIDE + end,
+        np.where(passed, level, np.nan),
+        directions(calls["call"]),
+        calls["loh"].to_numpy(np.float64, na_value=np.nan),
+        spacing,
+        spacing,
+    )
+    cohort = _with_gaps(_ordered(cohort))
+    cohort = cohort[np.isfinite(cohort.level)]
+    return _filled(cohort) if samples["event_list"].any() else cohort
+
+
+def directions(call: pd.Series) -> Floats:
+    """Return 1 for each gain, -1 for each loss, 0 for neutral, and NaN for no call."""
+    codes, names = pd.factorize(call)
+    return np.append(np.sign(call_levels(names.to_numpy(object))), np.nan)[codes]

@@ -1,22 +1,28 @@
 """Focal events: what is left of each profile above and below its arms' levels, cut into stacked layers."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise, starmap
 
 import numpy as np
 
+from cnseg.cohort.axis import Axis
 from cnseg.cohort.broad import ArmLevels
 from cnseg.cohort.cohort import Cohort
 from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.genome import STRIDE
 
 SIGNS = (1, -1)
 #: Scores are whole numbers of this many log2 units, so that sums are exact and the null can be convolved.
 UNIT = 0.05
 #: Amplitudes in tumour cells are capped, so that one huge amplicon or a lack of reads cannot stand for many samples.
-CAPS = {1: 2.5, -1: 1.5}
-#: An event counts in full between these multiples of a germline variant's greatest size. A shorter one is more often
-#: noise, and a longer one says less about where its target is; each loses weight as this power of its length.
-FULL_WEIGHT_SIZES, SHORT_POWER, LONG_POWER = (0.2, 2), 0.5, -0.25
-#: Holes are filled up to these shares of that size in turn.
+MAX_AMPLITUDE = 2.5
+#: What is left of the neutral level where a tumour has no copy, given how well purity is known.
+MIN_RATIO = 1 / 8
+#: An event counts in full between these multiples of `Axis.small`. A shorter one is more often noise, and a longer
+#: one says less about where its target is; each loses weight as this power of its length.
+FULL_WEIGHT_SIZES, SHORT_POWER, LONG_POWER = (0.2, 2), 0.5, -0.3
+#: Holes are filled up to these multiples of `Axis.small` in turn.
 HOLE_SIZES = (0.1, 1.0)
 
 
@@ -24,16 +30,17 @@ HOLE_SIZES = (0.1, 1.0)
 class Events:
     """Layers of one direction, in order of start on the cohort's axis.
 
-    `height` is the layer's thickness and `top` the level of its upper side, both in UNITs; `score` is the weighted
-    height.
+    `height` is the layer's thickness in UNITs, and `score` the weighted height. The gaps are the distances between the
+    probes at its two ends.
     """
 
     sample: Ints
     start: Ints
     end: Ints
     height: Ints
-    top: Ints
     score: Ints
+    start_gap: Floats
+    end_gap: Floats
 
     def __len__(self) -> int:
         return self.sample.size
@@ -48,9 +55,25 @@ class Events:
     def covering(self, position: int) -> Bools:
         return (self.start <= position) & (position < self.end)
 
-    def typical_span(self) -> tuple[int, int]:
-        """Return the median start and the median end."""
-        return int(np.sort(self.start)[len(self) // 2]), int(np.sort(self.end)[len(self) // 2])
+    def widened(self, margin: int, axis: Axis) -> "Events":
+        """Return the events with a margin on each side, within their chromosomes."""
+        low, high = axis.low[self.start // STRIDE], axis.high[self.start // STRIDE]
+        return replace(self, start=np.maximum(self.start - margin, low), end=np.minimum(self.end + margin, high))
+
+    def by_chromosome(self) -> Iterator[slice]:
+        """Yield the rows of each chromosome that has any."""
+        return starmap(slice, pairwise(np.flatnonzero(np.diff(self.start // STRIDE, prepend=-1, append=-1))))
+
+
+def touching(start: Ints, end: Ints, low: Ints, high: Ints, weights: Ints | None = None) -> Ints:
+    """Return for each stretch from `low` to `high` the number, or the summed weights, of the intervals that meet it."""
+
+    def up_to(edges: Ints, places: Ints) -> Ints:
+        order = np.argsort(edges, kind="stable")
+        passed = np.searchsorted(edges[order], places, side="right")
+        return passed if weights is None else np.append(0, np.cumsum(weights[order]))[passed]
+
+    return up_to(start, high - 1) - up_to(end, low)
 
 
 def sample_steps(events: Events) -> tuple[Ints, Ints, Ints]:
@@ -105,7 +128,7 @@ def _boxes(levels: Ints, cohort: Cohort) -> tuple[Ints, ...]:
     At each size, spikes are lifted off before holes are filled, so that two spikes are never joined.
     """
     opens, closes, parts = cohort.opens, np.roll(cohort.opens, -1), []
-    for size in (share * cohort.small for share in HOLE_SIZES):
+    for size in (share * cohort.axis.small for share in HOLE_SIZES):
         boxes = layers(levels, opens)
         small = cohort.end[boxes[1]] - cohort.start[boxes[0]] <= size
         parts.append(spikes := tuple(column[small] for column in boxes))
@@ -117,29 +140,37 @@ def _boxes(levels: Ints, cohort: Cohort) -> tuple[Ints, ...]:
 
 
 def _weights(length: Ints, small: int) -> Floats:
-    shortest, longest = (share * max(small, 1) for share in FULL_WEIGHT_SIZES)
+    shortest, longest = (size * small for size in FULL_WEIGHT_SIZES)
     return np.minimum(length / shortest, 1) ** SHORT_POWER * np.maximum(length / longest, 1) ** LONG_POWER
 
 
-def focal_events(cohort: Cohort, arms: ArmLevels, min_amplitude: float, focal_share: float) -> dict[int, Events]:
+def focal_events(cohort: Cohort, min_amplitude: float, focal_share: float) -> dict[int, Events]:
     """Return the gains (1) and losses (-1) that go beyond both the sample's neutral level and its arm's.
 
-    An event is measured from its arm's level, but on a sex chromosome from no further back than neutral.
+    An event is measured in copies from its arm's level, but on a sex chromosome from no further back than neutral.
+    A loss is also measured against the copies that its arm had left, since to lose the last is what silences a gene.
     """
+    arms, found = ArmLevels(cohort), {}
     broad = {sign: arms.broad(sign, focal_share) for sign in SIGNS}
-    found = {}
+    ratio = cohort.in_tumour(cohort.level)
     for sign in SIGNS:
-        base = sign * (broad[sign] - broad[-sign] * ~cohort.sex_linked)
-        beyond = sign * cohort.level - broad[sign] >= min_amplitude
-        found[sign] = _events(cohort, beyond * sign * cohort.in_tumour(cohort.level, base), CAPS[sign])
+        base = cohort.in_tumour(sign * (broad[sign] - broad[-sign] * ~cohort.sex_linked))
+        amplitude = sign * _log2(1 + ratio - base)
+        if sign < 0:
+            amplitude = np.maximum(amplitude, _log2(np.minimum(base, 1)) - _log2(ratio))
+        found[sign] = _events(cohort, amplitude * (sign * cohort.level - broad[sign] >= min_amplitude))
     return found
 
 
-def _events(cohort: Cohort, amplitude: Floats, cap: float) -> Events:
-    first, last, height, top = _boxes(np.rint(np.minimum(amplitude, cap) / UNIT).astype(np.int64), cohort)
+def _log2(ratio: Floats) -> Floats:
+    return np.log2(np.maximum(ratio, MIN_RATIO))
+
+
+def _events(cohort: Cohort, amplitude: Floats) -> Events:
+    first, last, height, top = _boxes(np.rint(amplitude.clip(0, MAX_AMPLITUDE) / UNIT).astype(np.int64), cohort)
     start, end = cohort.start[first], cohort.end[last]
-    weight = _weights(end - start, cohort.small)
+    weight = _weights(end - start, cohort.axis.small)
     # Rounding the layer's two sides, not its thickness, keeps a staircase of thin layers from vanishing.
     score = (np.rint(top * weight) - np.rint((top - height) * weight)).astype(np.int64)
-    events = Events(cohort.sample[first], start, end, height, top, score)[score > 0]
-    return events[np.argsort(events.start, kind="stable")]
+    events = Events(cohort.sample[first], start, end, height, score, cohort.start_gap[first], cohort.end_gap[last])
+    return events[np.flatnonzero(score)[np.argsort(start[score > 0], kind="stable")]]

@@ -1,94 +1,70 @@
-"""Telling inherited variants and artefacts from somatic targets.
+"""Telling inherited variants and artefacts from somatic events.
 
-Tumours break their DNA at different places, so the events around a target nest like a pyramid. An inherited variant
-or a run of bad probes has the same ends in everyone, and is often a gain in some samples and a loss in others.
+Tumours break their DNA at different places. An inherited variant or a run of bad probes has the same ends in everyone,
+more often than the spacing of the probes explains, and is often a gain in some samples and a loss in others.
 """
 
 import numpy as np
 
-from cnseg.cohort.events import UNIT, Events
-from cnseg.core.arrays import Bools, Ints
+from cnseg.cohort.axis import Axis
+from cnseg.cohort.events import SIGNS, Events, touching
+from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.stats import benjamini_hochberg
 
 SHARED, TWO_WAY = "shared_breakpoints", "gains_and_losses"
-#: A pattern needs this many samples.
-LEAST_SAMPLES = 3
-#: Ends are shared if two carriers have the same one with this chance. Somatic ends agree too where probes are few.
-SHARED_CHANCE = 0.2
-#: Once this many variants are found, the cohort is plainly unfiltered, and weaker signs are believed: a spike that has
-#: this share of its pyramid needs only this chance of agreeing, as variants with several alleles give.
-UNFILTERED_VARIANTS, SPIKE_SHARE, SPIKE_CHANCE = 20, 0.8, 0.06
-#: Two events are alike if they share this much of their joint span.
-ALIKE_OVERLAP = 0.6
-#: A variant goes both ways if the rarer direction has this share of the other's carriers.
-TWO_WAY_SHARE = 0.2
-#: In units of a common variant's greatest size: those in long repeats, which go both ways; and a target's pyramid.
-TWO_WAY_SIZES, PYRAMID_SIZES = 4, 10
-#: Variants of this share of that size are also judged on their own, since longer somatic events may lie over them.
-TINY_SIZE = 0.1
-#: A gain past this log2, and at least this share of that size, is an amplicon whose ends a coarse grid made equal.
-AMPLICON_LOG2, AMPLICON_SIZE = 1.3, 0.2
+#: A pattern needs this many samples, and to pass this false discovery rate.
+MIN_CARRIERS, MAX_FDR = 3, 0.01
+#: In multiples of `Axis.small`: the longest variant, as long repeats give; the longest that one shared end gives away;
+#: and the distance over which somatic breakpoints scatter at the least.
+MAX_SIZE, ONE_END_SIZE, SCATTER = 4, 0.4, 0.2
+#: A place goes both ways if the other direction has this fraction of an event's own carriers.
+TWO_WAY_FRACTION = 1 / 3
 
 
-def _samples(events: Events) -> int:
-    return np.unique(events.sample).size
+def _more_than_chance(count: Ints, mean: Floats) -> Bools:
+    """Test each count against a Poisson's upper tail, bounded by the geometric series from its first term."""
+    log_factorials = np.cumsum(np.log(np.arange(count.max(initial=0) + 1).clip(1)))
+    mean = np.clip(mean, 1e-9, np.maximum(count, 1e-9))
+    p_values = np.exp(count * np.log(mean) - mean - log_factorials[count]) / (1 - mean / (count + 1))
+    return benjamini_hochberg(np.where(count > mean, p_values, 1) * count.size) <= MAX_FDR
 
 
-def _strongest(events: Events) -> Events:
-    """Return each sample's highest-scoring event."""
-    order = np.lexsort((-events.score, events.sample))
-    return events[order[np.diff(events.sample[order], prepend=-1) != 0]]
+def _shared(place: Ints, sample: Ints, gap: Floats, scatter: float) -> Bools:
+    """Tell which breakpoints more samples have than fall between two probes when those close by are scattered."""
+    places, site = np.unique(place, return_inverse=True)
+    carriers = np.bincount(np.unique(sample * places.size + site) % max(places.size, 1), minlength=places.size)
+    near = touching(places, places + 1, places - int(scatter), places + int(scatter) + 1, carriers)
+    chance = np.bincount(site, np.minimum(gap / scatter, 1)) / np.bincount(site)
+    return ((carriers >= MIN_CARRIERS) & _more_than_chance(carriers - 1, (near - 1) * chance))[site]
 
 
-def _agreement(places: Ints) -> float:
-    """Return the chance that two of the places, drawn at random, are the same; 0 unless some place is common."""
-    counts = np.unique(places, return_counts=True)[1]
-    return float(counts @ (counts - 1)) / (places.size * (places.size - 1)) if counts.max() >= LEAST_SAMPLES else 0.0
+def inherited(events: dict[int, Events], axis: Axis) -> dict[int, dict[str, Bools]]:
+    """Return, by direction, the events that each reason sets aside."""
+    short = {sign: events[sign].length <= MAX_SIZE * axis.small for sign in SIGNS}
+    gains, losses = (events[sign][short[sign]] for sign in SIGNS)
+    sample, start, end, start_gap, end_gap = (
+        np.append(getattr(gains, name), getattr(losses, name))
+        for name in ("sample", "start", "end", "start_gap", "end_gap")
+    )
+    gained, length, middle = np.arange(sample.size) < len(gains), end - start, (start + end) // 2
 
+    def over(rows: Bools) -> Ints:
+        return touching(start[rows], end[rows], middle, middle + 1)
 
-def _spike_share(events: Events, size: float, small: int) -> float:
-    """Return the score of the events up to `size`, as a share of that of the pyramid that they would be the tip of."""
-    pyramid = events.score[events.length <= PYRAMID_SIZES * min(size, small)].sum()
-    return float(events.score[events.length <= size].sum() / max(pyramid, 1))
+    left, right = (
+        _shared(*side, SCATTER * axis.small) for side in ((start, sample, start_gap), (end, sample, end_gap))
+    )
+    shared = np.where(length <= ONE_END_SIZE * axis.small, left | right, left & right)
+    up, down = over(gained), over(~gained)
+    own, opposite = np.where(gained, up, down), np.where(gained, down, up)
+    usual = np.where(gained, losses.length.sum(), gains.length.sum()) / axis.length
+    two_way = (opposite >= np.maximum(MIN_CARRIERS, TWO_WAY_FRACTION * own)) & _more_than_chance(opposite, usual)
+    # Noise moves some carriers' ends, so they go the way of the majority.
+    shared |= (length <= axis.small) & ~two_way & (over(shared | two_way) >= np.maximum(MIN_CARRIERS, (up + down) / 2))
 
+    def spread(rows: Bools, sign: int) -> Bools:
+        flags = short[sign].copy()
+        flags[flags] = rows[gained == (sign > 0)]
+        return flags
 
-class Screen:
-    """Judges the summits of a cohort whose events, by sign, are `events`; `small` is a variant's greatest length.
-
-    `known` is the number of variants that earlier rounds have found.
-    """
-
-    def __init__(self, events: dict[int, Events], small: int, known: int) -> None:
-        self._unfiltered = known >= UNFILTERED_VARIANTS
-        self._small, self._wide = small, TWO_WAY_SIZES * small
-        self._short = {sign: found[found.length <= self._wide] for sign, found in events.items()}
-
-    def __call__(self, events: Events, sign: int) -> tuple[str | None, Bools]:
-        """Return the reason to set some of the events that cover a summit aside, and which they are."""
-        for size in (self._small, self._wide, TINY_SIZE * self._small):
-            suspect = events.length <= size
-            if (share := _spike_share(events, size, self._small)) < 0.5:
-                continue
-            own = _strongest(events[suspect])
-            shared = size <= self._small and self._shares_ends(own, sign, share)
-            tests = {SHARED: shared, TWO_WAY: self._two_way(own, sign)}
-            if any(tests.values()):
-                return ",".join(reason for reason, holds in tests.items() if holds), suspect
-        return None, suspect
-
-    def _shares_ends(self, own: Events, sign: int, share: float) -> bool:
-        agreement = (_agreement(own.start) + _agreement(own.end)) / 2
-        if self._unfiltered and share >= SPIKE_SHARE:
-            return agreement >= SPIKE_CHANCE
-        high = sign > 0 and np.median(own.top) * UNIT > AMPLICON_LOG2
-        return agreement >= SHARED_CHANCE and not (high and np.median(own.length) >= AMPLICON_SIZE * self._small)
-
-    def _two_way(self, own: Events, sign: int) -> bool:
-        start, end = own.typical_span()
-
-        def alike(events: Events) -> int:
-            shared = np.minimum(events.end, end) - np.maximum(events.start, start)
-            return _samples(events[shared >= ALIKE_OVERLAP * (events.length + end - start - shared)])
-
-        opposite = self._short[-sign]
-        others = alike(opposite[slice(*np.searchsorted(opposite.start, [start - self._wide, end]))])
-        return others >= max(LEAST_SAMPLES, TWO_WAY_SHARE * len(own)) and 2 * alike(own) >= len(own)
+    return {sign: {SHARED: spread(shared, sign), TWO_WAY: spread(two_way, sign)} for sign in SIGNS}

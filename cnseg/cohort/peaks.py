@@ -1,103 +1,137 @@
-"""Peaks of the summed score on one chromosome: peeling them off, and bounding where each one's target lies."""
+"""Peaks of the summed score on one chromosome: finding them, sharing the events among them, and bounding them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from cnseg.cohort.events import Events, piled, sample_steps
+from cnseg.cohort.axis import Axis
+from cnseg.cohort.events import Events, piled
 from cnseg.cohort.mask import Mask
-from cnseg.core.arrays import Bools, Ints
+from cnseg.cohort.null import Null
+from cnseg.core.arrays import Bools, Floats, Ints
 
-#: Probes respond unevenly along an amplicon in the same way in every sample, which no cohort size averages away.
-BIAS_SHARE = 0.15
-#: A carrier's events within this many times a germline variant's greatest size are pieces of one rearrangement.
-REACH_SIZES = 4
-#: Bounds reach at least this share of that size past the peak, since a deletion need not hit all of its gene.
-GENE_SIZE = 0.1
-#: Given the events that cover a summit, and their sign: why some are suspect (or None), and which.
-Judge = Callable[[Events, int], tuple[str | None, Bools]]
+#: Probes respond unevenly in the same way in every sample, which no cohort size averages away. This is the standard
+#: deviation of that, as a fraction of a peak's height; and the fraction within which the top of a peak is level.
+BIAS_FRACTION, LEVEL_FRACTION = 0.15, 0.1
+#: A target lies up to this many times `Axis.small` from what its events share, which may be only its enhancer.
+TARGET_REACH = 0.5
+#: Rounds of expectation-maximisation in sharing events.
+ROUNDS = 15
 
 
 @dataclass(frozen=True)
 class Peak:
-    """A highest plateau, the rows of the landscape's events that went with it, and their samples.
+    """`start` and `end` bound where the target lies, and the peak is the level top. `carriers` are samples."""
 
-    A `reason` sets it aside.
-    """
-
-    landscape: "Landscape"
     start: int
     end: int
+    peak_start: int
+    peak_end: int
     score: int
-    rows: Ints
     carriers: Ints
-    reason: str | None
+
+
+def _spanned(strength: Floats, first: Ints, after: Ints) -> Floats:
+    total = np.concatenate([[0], strength.cumsum()])
+    return total[after] - total[first]
+
+
+def _pile(first: Ints, after: Ints, heights: Floats, size: int) -> Floats:
+    return (np.bincount(first, heights, size + 1) - np.bincount(after, heights, size + 1))[:size].cumsum()
+
+
+def shared_scores(first: Ints, after: Ints, score: Floats, count: int, background: float) -> tuple[Floats, Floats]:
+    """Share each event's score among the peaks `first:after` that it covers. Return their strengths and their scores.
+
+    An event is due to one of them, in proportion to its strength, or else is a passenger. A peak's strength is the
+    score that is due to it. Its score also holds the passengers', as the null does.
+    """
+    strength = _pile(first, after, score, count)
+    for _ in range(ROUNDS):
+        pull = _pile(first, after, score / (_spanned(strength, first, after) + background), count)
+        strength, scores = strength * pull, (strength + background) * pull
+    return strength, scores
 
 
 class Landscape:
     """One direction's events on one chromosome, summed over the cells between their ends. `open` cells are unmasked."""
 
-    def __init__(self, events: Events, sign: int, mask: Mask, small: int) -> None:
-        self.events, self.sign, self._small = events, sign, small
+    def __init__(self, events: Events, mask: Mask) -> None:
+        self.events = events
         ends = np.concatenate([events.start, events.end])
         self.edges, cell = np.unique(np.append(ends, mask.edges_within(ends.min(), ends.max())), return_inverse=True)
         self.first, self.after = cell[: len(events)], cell[len(events) : ends.size]
         self.open = mask.covered(self.edges[:-1], self.edges[1:]) == 0
+        self.score = piled(self.first, self.after, events.score, self.open.size)
 
-    def summed(self, rows: Ints | Bools | slice = slice(None)) -> Ints:
-        return piled(self.first[rows], self.after[rows], self.events.score[rows], self.edges.size - 1)
+    def peel(self, min_score: int, min_left: float) -> Iterator[tuple[int, Ints]]:
+        """Yield the highest cell and the events over it, take those away, and so on while `min_left` is left.
 
-    def _explained(self, over: Ints, left: Bools, start: int, end: int) -> Ints:
-        """Return the events `over` a peak, and their samples' others close by, as pieces of one rearrangement."""
-        events, reach = self.events, REACH_SIZES * self._small
-        near = np.flatnonzero(left & (events.start < end + reach) & (events.end > start - reach))
-        return near[np.isin(events.sample[near], events.sample[over])]
-
-    def peel(self, judges: Sequence[Judge]) -> Iterator[Peak]:
-        """Yield the highest peak, take away the events that it accounts for, and so on. Scores never rise.
-
-        If a judge finds some of the events suspect, they alone go, and the rest may form a peak of their own.
+        Only open cells that began with `min_score` are taken, and only for events of two samples or more.
         """
-        events = self.events
-        score, left = self.summed() * self.open, np.ones(len(events), dtype=bool)
-        while (height := int(score[summit := int(score.argmax())])) > 0:
-            over = np.flatnonzero(left & (self.first <= summit) & (summit < self.after))
-            width = int(np.append(self.open[summit : self.after[over].min()], False).argmin())
-            start, end = int(self.edges[summit]), int(self.edges[summit + width])
-            verdicts = (judge(events[over], self.sign) for judge in judges)
-            reason, suspect = next((verdict for verdict in verdicts if verdict[0]), (None, None))
-            rows = over[suspect] if reason else self._explained(over, left, start, end)
-            yield Peak(self, start, end, height, rows, np.unique(events.sample[rows]), reason)
-            low, high = self.first[rows].min(), self.after[rows].max()
-            score[low:high] -= piled(self.first[rows] - low, self.after[rows] - low, events.score[rows], high - low)
+        score, left = self.score * (self.open & (self.score >= min_score)), np.ones(len(self.events), dtype=bool)
+        while (height := score[summit := int(score.argmax())]) >= max(min_left, 1):
+            (rows,) = (left & (self.first <= summit) & (summit < self.after)).nonzero()
+            plateau = slice(summit, self.after[rows].min())
+            if np.ptp(self.events.sample[rows]):
+                yield summit + int((self.score[plateau] * (score[plateau] == height)).argmax()), rows
+            score = score - piled(self.first[rows], self.after[rows], self.events.score[rows], score.size)
             left[rows] = False
 
-    def bounds(self, peak: Peak, free: Bools, z_score: float) -> tuple[int, int]:
-        """Return the stretch around a peak where its own and the `free` events score not surely less than at it.
+    def _covered(self, summits: Ints) -> tuple[Ints, Ints]:
+        """Return the range of the sorted summits that each event covers."""
+        return np.searchsorted(summits, self.first), np.searchsorted(summits, self.after)
 
-        The drop from the peak to a place is a sum over samples, so its variance is the sum of their squared drops.
-        The stretch ends where the drop passes `z_score` standard errors, or half of the peak's own score is gone.
+    def ranked(self, summits: Ints, null: Null, axis: Axis) -> Iterator[tuple[int, int, float]]:
+        """Drop the summits one by one, the least surprising first, and give its events to those that remain.
+
+        Yield each with its score then, and with how many peaks as strong chance would give.
         """
-        summit = int(np.searchsorted(self.edges, peak.start))
-        own = self.summed(peak.rows)
-        near = np.flatnonzero(2 * own >= own[summit])
-        low, high = near[0], near[-1] + 1
-        rows = free.copy()
-        rows[peak.rows] = True
-        rows &= (self.after > low) & (self.first < high)
-        events = self.events[rows]
-        sample, position, level = sample_steps(events)
-        at_peak = np.bincount(events.sample, events.score * events.covering(peak.start))
-        steps = (level - at_peak[sample]) ** 2 - (np.append(0, level[:-1]) - at_peak[sample]) ** 2
-        cell = np.searchsorted(self.edges, position)
-        variance = at_peak @ at_peak + np.cumsum(np.bincount(cell, steps, self.edges.size))
-        allowed = np.maximum(z_score * np.sqrt(variance[low:high]), BIAS_SHARE * own[summit])
-        score = self.summed(rows)
-        lower = low + np.flatnonzero(score[summit] - score[low:high] > allowed)
-        start, end = lower[lower < summit].max(initial=low - 1) + 1, lower[lower > summit].min(initial=high)
-        margin = int(GENE_SIZE * self._small)
-        return (
-            int(np.clip(peak.start - margin, self.edges[0], self.edges[start])),
-            int(max(self.edges[end], min(peak.end + margin, self.edges[-1]))),
-        )
+        first, after = self._covered(summits := np.sort(summits))
+        spans, span = np.unique(first * (summits.size + 1) + after, return_inverse=True)
+        (first, after), score = np.divmod(spans, summits.size + 1), np.bincount(span, self.events.score)
+        distance, least = axis.from_telomere(self.edges[summits], self.edges[summits + 1]), np.inf
+        while summits.size:
+            scores = np.rint(shared_scores(first, after, score, summits.size, null.mean)[1]).astype(np.int64)
+            expected = null.peaks(scores, distance)
+            weakest = np.lexsort((scores, -expected))[0]
+            yield int(summits[weakest]), int(scores[weakest]), (least := min(least, expected[weakest]))
+            summits, distance = np.delete(summits, weakest), np.delete(distance, weakest)
+            first, after = first - (first > weakest), after - (after > weakest)
+
+    def _stretch(self, cells: Bools, summit: int, bridged: float) -> tuple[int, int]:
+        """Return the run of these cells that holds the summit, across breaks of up to `bridged` bases."""
+        (kept,) = cells.nonzero()
+        (breaks,) = (self.edges[kept[1:]] - self.edges[kept[:-1] + 1] > bridged).nonzero()
+        firsts, lasts = kept[np.append(0, breaks + 1)], kept[np.append(breaks, -1)]
+        run = np.searchsorted(firsts, summit, side="right") - 1
+        return int(self.edges[firsts[run]]), int(self.edges[lasts[run] + 1])
+
+    def bounded(self, summits: Ints, null: Null, axis: Axis, z_score: float) -> Iterator[tuple[int, Peak]]:
+        """Yield each summit with its peak, strongest first.
+
+        The bounds hold the places where its share of the events scores less than `z_score` standard errors below it.
+        """
+        first, after = self._covered(summits := np.sort(summits))
+        strength, scores = shared_scores(first, after, self.events.score * 1.0, summits.size, null.mean)
+        spanned, reach = _spanned(strength, first, after), int(TARGET_REACH * axis.small)
+        for number in np.argsort(-scores, kind="stable"):
+            summit, over, own = summits[number], (first <= number) & (number < after), strength[number] + null.mean
+            share = own / (own + spanned - strength[number] * over)
+            score = _pile(self.first, self.after, self.events.score * share, self.open.size)
+            drop, height = score[summit] - score, max(scores[number] - null.mean, 1)
+            variance = null.variance(np.abs(self.edges[:-1] - self.edges[summit])) + (BIAS_FRACTION * height) ** 2
+            allowed = np.minimum(z_score * np.sqrt(variance), scores[number] / 2)
+            level = self.open & (drop <= LEVEL_FRACTION * height)
+            start, end = self._stretch(level | (self.open & (drop <= allowed)), summit, 2 * reach)
+            bounds = axis.clipped(start, start - reach, end + reach)
+            carriers = np.unique(self.events.sample[over])
+            yield int(summit), Peak(*bounds, *self._stretch(level, summit, 0), round(scores[number]), carriers)
+
+    def typical(self, rows: Ints) -> Peak:
+        """Return the peak of some events over a summit, as wide as the median one."""
+        events, middle = self.events[rows], len(rows) // 2
+        start, end = np.sort(events.start), np.sort(events.end)
+        places = map(int, (start[middle], end[middle], start[-1], end[0], events.score.sum()))
+        return Peak(*places, carriers=np.unique(events.sample))  # type: ignore[misc]

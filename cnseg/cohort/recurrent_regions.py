@@ -1,125 +1,145 @@
 """recurrent-regions: the gains and losses that a cohort shares more often than chance explains."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from cnseg.cohort.arms import arm_test
+from cnseg.cohort.arms import arm_features, arm_test
 from cnseg.cohort.axis import chromosome_keys
-from cnseg.cohort.broad import ArmLevels
 from cnseg.cohort.cohort import Cohort, make_cohort
+from cnseg.cohort.genes import Genes
+from cnseg.cohort.groups import MIN_GROUP, compared_groups, group_test, region_features
 from cnseg.cohort.mask import Mask
-from cnseg.cohort.search import find_regions
-from cnseg.cohort.tables import region_table, score_table
-from cnseg.core.genome import Genome, check_coordinates, chromosome_key, human_key
+from cnseg.cohort.members import members
+from cnseg.cohort.search import Search
+from cnseg.cohort.tables import empty, in_order, region_table, score_table
+from cnseg.core.genome import Genome, check_coordinates, chromosome_key
+from cnseg.core.schemas.calls import ARMS, CALLS, SAMPLES
 from cnseg.core.schemas.cohort import ARM_TEST, REGIONS, SCORES
-from cnseg.core.schemas.segments import SEGMENTS
-from cnseg.io.seg import named_samples
-from cnseg.segment.profiles import require_columns
+from cnseg.errors import UsageError
+from cnseg.io.bed import read_bed
+from cnseg.io.genes import read_genes
+from cnseg.io.sheet import read_sheet
+from cnseg.io.sources import Item, Source, is_comment, items, origin, with_build
+from cnseg.io.tables import load
+from cnseg.io.text import lines
+from cnseg.specs.base import params
+from cnseg.specs.call import CallOptions
+from cnseg.specs.reading import ReadingOptions
 from cnseg.specs.recurrent import RecurrentOptions
 
 MIN_SAMPLES = 5
-_NUMBERS = ("purity", "ploidy", "baseline_copies", "neutral_log2", "compression")
-_WORDS = ("purity_status", "sex", "role", "qc")
 
 log = logging.getLogger("cnseg")
 
 
 @dataclass(frozen=True)
 class Recurrence:
-    """`regions` is REGIONS, `excluded` adds a `reason`, `arms` is the arm test, and `scores` is SCORES."""
+    """The tables of `core.schemas.cohort`; `excluded` is REGIONS with a `reason`.
+
+    `genes` is None without gene models, `groups` without groups to compare, and `cohort` if nothing was tested.
+    """
 
     regions: pd.DataFrame
     excluded: pd.DataFrame
     arms: pd.DataFrame
     scores: pd.DataFrame
+    genes: pd.DataFrame | None = None
+    groups: pd.DataFrame | None = None
+    cohort: Cohort | None = None
 
 
-def _facts(segments: pd.DataFrame, sample_table: pd.DataFrame | None, sheet: pd.DataFrame | None) -> pd.DataFrame:
-    """Return what is known of each tumour, by name, the sheet filling what the sample table lacks.
-
-    A sample that failed QC is left out, unless it has no segments, which may only mean that it had no event.
-    """
-    named = pd.DataFrame({"sample": named_samples(segments)})
-    tables = [table.astype({"sample": "str"}) for table in (sample_table, sheet, named) if table is not None]
-    rows = pd.concat([table.reindex(columns=["sample", *_NUMBERS, *_WORDS]).astype(object) for table in tables])
-    rows["purity"] = rows["purity"].mask(rows["purity_status"].isin(["ambiguous", "not_estimable"]))
-    rows["present"] = rows["sample"].isin(segments["sample"].unique())
-    left_out = rows.loc[(rows["role"] == "normal") | ((rows["qc"] == "fail") & rows["present"]), "sample"]
-    rows = rows.astype(dict.fromkeys(_NUMBERS, np.float64))
-    return rows[~rows["sample"].isin(left_out)].groupby("sample").first()
+def cohort_samples(calls: pd.DataFrame, samples: pd.DataFrame, sheet: pd.DataFrame | None = None) -> list[str]:
+    """Return the tumours that count and have segments."""
+    return members(calls, samples, sheet).query("present").index.tolist()
 
 
-def cohort_samples(
-    segments: pd.DataFrame, sample_table: pd.DataFrame | None = None, sheet: pd.DataFrame | None = None
-) -> list[str]:
-    """Return the samples that have segments and are neither normals nor failed."""
-    facts = _facts(segments, sample_table, sheet)
-    return facts.index[facts["present"]].tolist()
+def _holds_calls(item: Item) -> bool:
+    if isinstance(item, pd.DataFrame):
+        return {"call", "subclonal"} <= set(item)
+    return "\tsubclonal" in next((line for line in lines(origin(item)) if not is_comment(line)), "")
 
 
-def _samples(facts: pd.DataFrame) -> pd.DataFrame:
-    tumour_dna = facts["purity"] * facts["baseline_copies"].fillna(facts["ploidy"]).fillna(2)
-    share = tumour_dna / (tumour_dna + 2 * (1 - facts["purity"]))
-    return facts[["neutral_log2", "sex"]].assign(
-        tumour_share=share.fillna(1), compression=facts["compression"].fillna(1)
-    )
+def _called(
+    inputs: list[Item], samples: pd.DataFrame | None, arms: Source | None, sheet: Item | None, options: RecurrentOptions
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Return the calls, the sample table and the arm calls. Segments are called first, with default settings."""
+    arm_calls = load(arms, ARMS)
+    if not (inputs and all(map(_holds_calls, inputs))):
+        from cnseg.copynumber.call_gains_losses import call_gains_losses
+
+        reading = {param.name: getattr(options, param.name) for param in params(ReadingOptions)}
+        called = call_gains_losses(inputs, fit=samples, sheet=sheet, options=CallOptions(**reading))
+        table = pd.concat([samples, called.samples]).groupby("sample", as_index=False).first()
+        return called.calls, table, called.arms if arm_calls is None else arm_calls
+    if samples is None:
+        raise UsageError("calls need their sample table, which says where each sample is neutral: give --sample-table.")
+    calls = check_coordinates(load(inputs, CALLS), options.genome, origin(inputs[0]))
+    if arm_calls is None:
+        from cnseg.copynumber.call_gains_losses import arm_table
+
+        arm_calls = arm_table(calls, options.genome, samples=samples)
+    return calls, samples, arm_calls
 
 
-def _has_chromosomes(segments: pd.DataFrame, genome: Genome | None) -> bool:
-    names = segments["chrom"].unique()
+def _keys(names: Iterable[str], genome: Genome) -> dict[str, str]:
     keys = chromosome_keys(names, genome)
-    if genome and (others := sorted(name for name in names if name not in keys and human_key(name) != "M")):
+    if genome.build and (others := sorted(name for name in names if name not in keys and genome.kind(name) != "M")):
         log.warning("recurrence leaves out %d contigs that %s lacks, such as %r", len(others), genome.build, others[0])
-    if not genome and (taken := [f"{name} for {key}" for name, key in keys.items() if chromosome_key(name) != key]):
+    if not genome.build and (
+        taken := [f"{name} for {key}" for name, key in keys.items() if chromosome_key(name) != key]
+    ):
         log.info("took chromosome %s, as in human files", " and ".join(sorted(taken)))
-    return bool(keys)
-
-
-def _cohort(segments: pd.DataFrame, facts: pd.DataFrame, build: str | None) -> Cohort | None:
-    """Return None if too little is left. A sample without segments had no event only if the others list events."""
-    genome, present = Genome.of(build) if build else None, facts["present"].to_numpy()
-    segments = segments[segments["sample"].isin(facts.index) & np.isfinite(segments["log2"].astype(np.float64))]
-    segments = check_coordinates(segments, build, "the segments")
-    if not _has_chromosomes(segments, genome):
-        return None
-    cohort = make_cohort(segments, _samples(facts), genome)
-    if not present.all() and cohort.samples["event_list"][present].mean() <= 0.5:
-        log.info("left %d samples without segments out of the cohort", (~present).sum())
-        cohort = make_cohort(segments, _samples(facts[present]), genome)
-    return cohort if len(cohort.samples) >= MIN_SAMPLES else None
+    return keys
 
 
 def recurrent_regions(
-    segments: pd.DataFrame,
+    segments: Source,
     options: RecurrentOptions | None = None,
     *,
-    sample_table: pd.DataFrame | None = None,
-    sheet: pd.DataFrame | None = None,
-    mask: pd.DataFrame | None = None,
+    sample_table: Source | None = None,
+    arms: Source | None = None,
+    sheet: Item | None = None,
+    mask: Item | None = None,
+    genes: Item | None = None,
 ) -> Recurrence:
-    """Find the recurrent focal regions and arms in a cohort's segments (SEGMENTS).
+    """Find the regions, arms and genes that recur in a cohort, and those that differ between its groups.
 
-    `sample_table` (SAMPLES) and `sheet` (SHEET) give purity and sex, and keep normals and failed samples
-    out. `mask` has `chrom start end`. With fewer than MIN_SAMPLES tumours nothing is tested and every table is empty.
+    Each input is a path or a DataFrame. `segments` are the calls of `call_gains_losses`, with its `sample_table` and
+    `arms`, or else any segmenter's segments. `sheet` gives roles, patients and groups, `mask` places to ignore, and
+    `genes` replaces the build's gene models. With fewer than MIN_SAMPLES tumours nothing is tested.
     """
-    options = options or RecurrentOptions()
-    require_columns(segments, SEGMENTS, "segments")
-    cohort = _cohort(segments, _facts(segments, sample_table, sheet), options.genome)
-    if cohort is None:
+    inputs, samples, sheet_table = list(items(segments)), load(sample_table, SAMPLES), read_sheet(sheet)
+    options = with_build(options or RecurrentOptions(), inputs, samples)
+    calls, samples, arm_calls = _called(inputs, samples, arms, sheet_table, options)
+    tumours, names = members(calls, samples, sheet_table), calls["chrom"].unique().tolist()
+    genome = Genome.of(options.genome, names)
+    if len(tumours) < MIN_SAMPLES or not (keys := _keys(names, genome)):
         log.warning("nothing was tested: recurrence needs the segments of %d tumours that passed QC", MIN_SAMPLES)
-        layouts = (REGIONS, (*REGIONS, "reason"), ARM_TEST, SCORES)
-        return Recurrence(*(pd.DataFrame(columns=list(columns), dtype="str") for columns in layouts))
-    masked = Mask(mask, cohort.axis)
-    if mask is not None and len(mask) and not masked.covered(cohort.axis.low, cohort.axis.high).any():
+        return Recurrence(empty(REGIONS), empty(REGIONS, "reason"), empty(ARM_TEST), empty(SCORES))
+
+    cohort, ignored = make_cohort(calls, tumours, keys, genome), None if mask is None else read_bed(mask)
+    axis = cohort.axis
+    if ignored is not None and len(ignored) and not Mask(*axis.placed(ignored)[:2]).covered(axis.low, axis.high).any():
         log.warning("the mask covers none of the segments; check its chromosome names")
-    arms = ArmLevels(cohort)
-    regions, excluded, search = find_regions(cohort, arms, masked, options)
+    search = Search(cohort, ignored, options)
+    regions, changed_arms = in_order(search.regions()), arm_features(cohort, arm_calls)
+    models = genome.genes if genes is None else check_coordinates(read_genes(genes), genome.build, origin(genes))
+    tested = None if models is None else Genes(models, cohort, search)
+    groups = None
+    if compared_groups(tumours):
+        features = {"region": list(region_features(regions, cohort)), "arm": changed_arms}
+        groups = group_test(features | {"gene": tested.features() if tested else []}, cohort, search)
+    elif tumours["group"].notna().any():
+        log.warning("no groups were compared: that needs two, of %d tumours each", MIN_GROUP)
     return Recurrence(
         region_table(regions, cohort),
-        region_table(excluded, cohort, reasons=True),
-        arm_test(cohort, arms, options.min_amplitude),
+        region_table(in_order(list(search.excluded())), cohort, reasons=True),
+        arm_test(changed_arms) if changed_arms else empty(ARM_TEST),
         score_table(search, cohort),
+        tested.test() if tested else None,
+        groups,
+        cohort,
     )

@@ -1,143 +1,133 @@
-"""The search for focal regions: screen out germline variants, learn the null from the rest, peel, and bound."""
+"""The search for focal regions: set aside what is not somatic, learn the null from the rest, rank peaks, and bound."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 
-from cnseg.cohort.broad import ArmLevels
 from cnseg.cohort.cohort import Cohort
 from cnseg.cohort.events import SIGNS, Events, focal_events
-from cnseg.cohort.germline import Screen
+from cnseg.cohort.germline import inherited
 from cnseg.cohort.mask import Mask
-from cnseg.cohort.null import LEAST_PROBABILITY, ChancePeaks, step_up
-from cnseg.cohort.peaks import Judge, Landscape, Peak
-from cnseg.cohort.tips import AT_TIP, TipScreen
+from cnseg.cohort.null import MIN_PROBABILITY, Null
+from cnseg.cohort.peaks import Landscape, Peak
 from cnseg.core.arrays import Bools, Floats, Ints
-from cnseg.core.genome import STRIDE
+from cnseg.core.stats import benjamini_hochberg
 from cnseg.specs.recurrent import RecurrentOptions
 
-MASKED = "masked"
-#: An event is set aside when this share of it is masked.
-MASKED_SHARE = 0.5
-#: Peeling goes on while a peak could pass this rate, or the user's, with this many more peaks to lower its q-value.
-PEELED_FDR, LOOK_AHEAD = 0.25, 4
-#: Germline variants inflate the null, so it is learnt again without them, which may bring more of them to light.
-ROUNDS = 4
+MASKED, VARIABLE, AT_TELOMERE = "masked", "variable_locus", "chromosome_end"
+#: A loss counts this many times `Axis.small` beyond its ends, so that those in different parts of a gene meet.
+LOSS_MARGIN = 0.05
+#: A summit is tried if chance gives at most this many as high, and this fraction of that height is its own.
+MAX_CHANCE_PEAKS, MIN_OWN_FRACTION = 10, 0.1
+_NO_MASK = Mask(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
 @dataclass(frozen=True)
 class Region:
-    """A peak with its confidence bounds, its q-value, and the samples that have a focal event over it."""
+    """A `reason` sets it aside."""
 
+    sign: int
     peak: Peak
-    start: int
-    end: int
     q_value: float
-    carriers: Ints
+    reason: str = ""
 
 
-def _landscapes(events: dict[int, Events], mask: Mask, small: int) -> Iterator[Landscape]:
-    for sign, found in events.items():
-        for first, after in pairwise(np.flatnonzero(np.diff(found.start // STRIDE, prepend=-1, append=-1))):
-            yield Landscape(found[first:after], sign, mask, small)
+@dataclass(frozen=True)
+class _Summit:
+    """`expected` is how many peaks as strong chance would give, gains and losses together."""
+
+    sign: int
+    landscape: Landscape
+    cell: int
+    score: int
+    expected: float
 
 
 class Search:
-    """One peeling of the whole genome, strongest first, into `peaks` and the `suspects` that `judges` name."""
+    """A cohort's focal `events` that count, their `nulls` and their `landscapes`, each by direction."""
 
-    def __init__(
-        self, landscapes: list[Landscape], nulls: dict[int, ChancePeaks], judges: list[Judge], fdr: float
-    ) -> None:
-        self.landscapes, self._nulls, self._fdr = landscapes, nulls, fdr
-        self.peaks: list[Peak] = []
-        self.suspects: list[Peak] = []
-        peelings = (((self._expected(peak), peak) for peak in landscape.peel(judges)) for landscape in landscapes)
-        for expected, peak in heapq.merge(*peelings, key=lambda pair: pair[0]):
-            if expected > max(fdr, PEELED_FDR) * (len(self.peaks) + LOOK_AHEAD):
-                break
-            if peak.reason:
-                self.suspects.append(peak)
-            elif peak.carriers.size > 1:
-                self.peaks.append(peak)
-        self._chance = np.array([self._expected(peak) for peak in self.peaks])
-        self._q_values = step_up(self._chance)
+    def __init__(self, cohort: Cohort, mask: pd.DataFrame | None, options: RecurrentOptions) -> None:
+        self._axis, self._options = axis, _ = cohort.axis, options
+        tables = {MASKED: mask, VARIABLE: None if options.keep_germline else axis.genome.variable_loci}
+        spans = {reason: axis.placed(table)[:2] for reason, table in tables.items() if table is not None}
+        self.mask = Mask(*map(np.concatenate, zip(*spans.values(), strict=True))) if spans else _NO_MASK
+        length = max(axis.length - int(self.mask.covered(axis.low, axis.high).sum()), 1)
 
-    def _expected(self, peak: Peak) -> float:
-        """How many peaks as surprising chance gives, counting gains and losses."""
-        return len(SIGNS) * float(self._nulls[peak.landscape.sign].reaching(peak.score))
+        found = focal_events(cohort, options.min_amplitude, options.focal_share)
+        variants = {sign: {} for sign in SIGNS} if options.keep_germline else inherited(found, axis)
+        self._aside: dict[int, tuple[Events, dict[str, Bools]]] = {}
+        self.events: dict[int, Events] = {}
+        for sign, events in found.items():
+            reasons = {
+                r: 2 * Mask(*span).covered(events.start, events.end) >= events.length for r, span in spans.items()
+            }
+            aside = np.any([np.zeros(len(events), bool), *(reasons := reasons | variants[sign]).values()], axis=0)
+            self._aside[sign] = events[aside], {reason: rows[aside] for reason, rows in reasons.items()}
+            self.events[sign] = events[~aside].widened(int(LOSS_MARGIN * axis.small) * (sign < 0), axis)
+        self.nulls = {sign: Null(events, axis, length) for sign, events in self.events.items()}
+        self.landscapes = {
+            sign: [Landscape(events[rows], self.mask) for rows in events.by_chromosome()]
+            for sign, events in self.events.items()
+        }
+        self._summits = sorted(self._ranked(), key=lambda summit: summit.expected)
+        self._expected = np.array([summit.expected for summit in self._summits])
+        self._q_values = benjamini_hochberg(self._expected).clip(MIN_PROBABILITY)
 
-    def q_values(self, sign: int, score: Ints | int) -> Floats:
-        """Return the least false discovery rate at which a peak of this score would be listed."""
-        expected = len(SIGNS) * self._nulls[sign].reaching(score)
-        stronger = np.searchsorted(self._chance, expected, side="right")
+    def _ranked(self) -> Iterator[_Summit]:
+        for sign, null in self.nulls.items():
+            least = null.least_score(MAX_CHANCE_PEAKS)
+            for landscape in self.landscapes[sign]:
+                cells = [cell for cell, _ in landscape.peel(least, MIN_OWN_FRACTION * (least - null.mean))]
+                for cell, score, expected in landscape.ranked(np.array(cells, np.int64), null, self._axis):
+                    yield _Summit(sign, landscape, cell, score, len(SIGNS) * expected)
+
+    def q_values(self, sign: int, score: Ints, distance: Ints | None = None) -> Floats:
+        """Return the least false discovery rate at which a peak of each score would be listed."""
+        expected = len(SIGNS) * self.nulls[sign].peaks(score, distance)
+        stronger = np.searchsorted(self._expected, expected, side="right")
         weaker = np.append(self._q_values, 1.0)[stronger]
-        return np.minimum(np.maximum(expected / np.maximum(stronger, 1), LEAST_PROBABILITY), weaker)
+        return np.minimum(np.maximum(expected / np.maximum(stronger, 1), MIN_PROBABILITY), weaker)
 
-    def _q_value(self, peak: Peak) -> float:
-        return float(self.q_values(peak.landscape.sign, peak.score))
-
-    def _events_besides(self, peaks: list[Peak]) -> dict[Landscape, Bools]:
-        left = {landscape: np.ones(len(landscape.events), dtype=bool) for landscape in self.landscapes}
-        for peak in peaks:
-            left[peak.landscape][peak.rows] = False
-        return left
-
-    def regions(self, confidence: float) -> list[Region]:
-        """Return the significant peaks, each bounded without the others' events, and none inside a stronger one."""
-        passed = [peak for peak in self.peaks if self._q_value(peak) <= self._fdr]
-        free, clean = self._events_besides([*passed, *self.suspects]), self._events_besides(self.suspects)
-        z_score = NormalDist().inv_cdf(confidence)  # one-sided: a target can fall off only the side that it lies on
-        regions: dict[Landscape, list[Region]] = defaultdict(list)
-        for peak in passed:
-            landscape, events = peak.landscape, peak.landscape.events
-            if not any(other.start < peak.end and peak.start < other.end for other in regions[landscape]):
-                start, end = landscape.bounds(peak, free[landscape], z_score)
-                carriers = np.unique(events.sample[clean[landscape] & events.covering(peak.start)])
-                regions[landscape].append(Region(peak, start, end, self._q_value(peak), carriers))
-        return [region for found in regions.values() for region in found]
-
-    def set_aside(self, peaks: list[Peak]) -> list[Region]:
-        """Return those of `peaks` that would have been listed, each as wide as its typical event."""
+    def regions(self) -> list[Region]:
+        """Return the significant peaks, but none whose summit lies within the bounds of a stronger one."""
+        passed: dict[tuple[int, Landscape], dict[int, float]] = defaultdict(dict)
+        for summit, q_value in zip(self._summits, self._q_values, strict=True):
+            if q_value <= self._options.region_fdr:
+                passed[summit.sign, summit.landscape][summit.cell] = q_value
+        z_score = NormalDist().inv_cdf(self._options.region_confidence)  # a target falls off one side only
         regions = []
-        for peak in peaks:
-            if (q_value := self._q_value(peak)) <= self._fdr:
-                events = peak.landscape.events[peak.rows]
-                start, end = events[events.covering(peak.start)].typical_span()
-                regions.append(Region(peak, start, end, q_value, peak.carriers))
+        for (sign, landscape), cells in passed.items():
+            own: list[Region] = []
+            for cell, peak in landscape.bounded(np.array(list(cells)), self.nulls[sign], self._axis, z_score):
+                if not any(other.peak.start <= landscape.edges[cell] < other.peak.end for other in own):
+                    own.append(Region(sign, peak, cells[cell]))
+            regions += own
         return regions
 
-    def unsuspected(self, events: dict[int, Events]) -> dict[int, Events]:
-        """Return the `events` that the landscapes were made of, less the suspect ones."""
-        kept = self._events_besides(self.suspects)
-        parts = {sign: [rows for landscape, rows in kept.items() if landscape.sign == sign] for sign in events}
-        return {sign: found[np.concatenate(parts[sign])] if len(found) else found for sign, found in events.items()}
+    def excluded(self) -> Iterator[Region]:
+        """Yield the peaks that would have been listed but for some reason, each as wide as its typical event."""
+        for sign, peak, reason in (*self._not_somatic(), *self._at_telomeres()):
+            if (q_value := self.q_values(sign, np.array([peak.score]))[0]) <= self._options.region_fdr:
+                yield Region(sign, peak, q_value, reason)
 
+    def _not_somatic(self) -> Iterator[tuple[int, Peak, str]]:
+        for sign, (events, reasons) in self._aside.items():
+            least = self.nulls[sign].least_score(MAX_CHANCE_PEAKS)
+            for chromosome in events.by_chromosome():
+                landscape = Landscape(events[chromosome], _NO_MASK)
+                for _, rows in landscape.peel(least, least):
+                    counts = {reason: flags[chromosome][rows].sum() for reason, flags in reasons.items()}
+                    given = [reason for reason, count in counts.items() if 2 * count > max(counts.values())]
+                    yield sign, landscape.typical(rows), given[0] if given[0] in (MASKED, VARIABLE) else ",".join(given)
 
-def find_regions(
-    cohort: Cohort, arms: ArmLevels, mask: Mask, options: RecurrentOptions
-) -> tuple[list[Region], list[Region], Search]:
-    """Return the regions, those set aside, and the last search, whose landscapes are the score track."""
-    found = focal_events(cohort, arms, options.min_amplitude, options.focal_share)
-    hidden = {sign: mask.covered(e.start, e.end) >= MASKED_SHARE * e.length for sign, e in found.items()}
-    events = unmasked = {sign: found[sign][~hidden[sign]] for sign in SIGNS}
-    length = cohort.axis.length - int(mask.covered(cohort.axis.low, cohort.axis.high).sum())
-    excluded: list[Region] = []
-    tips = TipScreen(unmasked, cohort)
-    for _ in range(ROUNDS):
-        nulls = {sign: ChancePeaks(events[sign], length) for sign in SIGNS}
-        variants = sum(region.peak.reason != AT_TIP for region in excluded)
-        judges: list[Judge] = [tips] if options.keep_germline else [Screen(unmasked, cohort.small, variants), tips]
-        search = Search(list(_landscapes(events, mask, cohort.small)), nulls, judges, options.region_fdr)
-        excluded += search.set_aside(search.suspects)
-        if not search.suspects:
-            break
-        events = search.unsuspected(events)
-    landscapes = _landscapes({sign: found[sign][hidden[sign]] for sign in SIGNS}, Mask(None, cohort.axis), 0)
-    masked = Search(list(landscapes), nulls, [], options.region_fdr)
-    excluded += masked.set_aside([replace(peak, reason=MASKED) for peak in masked.peaks])
-    return search.regions(options.region_confidence), excluded, search
+    def _at_telomeres(self) -> Iterator[tuple[int, Peak, str]]:
+        fdr = self._options.region_fdr
+        for summit, q_value in zip(self._summits, self._q_values, strict=True):
+            anywhere = len(SIGNS) * self.nulls[summit.sign].peaks(score := np.array([summit.score]))[0]
+            if q_value > fdr and anywhere < summit.expected and self.q_values(summit.sign, score)[0] <= fdr:
+                over = summit.landscape.events.covering(summit.landscape.edges[summit.cell])
+                yield summit.sign, summit.landscape.typical(np.flatnonzero(over)), AT_TELOMERE

@@ -3,33 +3,35 @@
 from pathlib import Path
 
 from cnseg.cohort.recurrent_regions import Recurrence, recurrent_regions
-from cnseg.io.bed import read_bed
-from cnseg.io.results import read_samples, write_regions
-from cnseg.io.seg import read_segments
-from cnseg.io.sheet import read_sheet
-from cnseg.io.writing import write_table
+from cnseg.cohort.tables import empty
+from cnseg.core.schemas.cohort import ARM_TEST, GENE_TEST, GROUP_TEST, REGIONS, SCORES
+from cnseg.io.tables import write_table
 from cnseg.specs.recurrent import RecurrentFiles, RecurrentOptions
 
 
-def write_recurrence(
-    result: Recurrence, regions: Path, arm_test: Path | None, scores: Path | None, excluded: Path | None
-) -> None:
-    """Write the tables that have a path."""
-    write_regions(result.regions, regions)
-    if arm_test:
-        write_table(result.arms, arm_test)
-    if scores:
-        write_table(result.scores, scores)
-    if excluded:
-        write_regions(result.excluded, excluded)
+def write_recurrence(result: Recurrence, *paths: Path | None) -> None:
+    """Write those of the regions, arms, scores, excluded regions, genes and groups that have a path."""
+    tables = (result.regions, result.arms, result.scores, result.excluded, result.genes, result.groups)
+    schemas = (REGIONS, ARM_TEST, SCORES, REGIONS, GENE_TEST, GROUP_TEST)
+    for path, table, schema in zip(paths, tables, schemas, strict=False):
+        if path:
+            write_table(empty(schema) if table is None else table, path, schema)
 
 
 def main(files: RecurrentFiles, options: RecurrentOptions) -> None:
     result = recurrent_regions(
-        read_segments(files.inputs, options),
+        files.inputs,
         options,
-        sample_table=read_samples(files.sample_table) if files.sample_table else None,
-        sheet=read_sheet(files.samples) if files.samples else None,
-        mask=read_bed(files.mask) if files.mask else None,
+        sample_table=files.sample_table,
+        arms=files.arms,
+        sheet=files.samples,
+        mask=files.mask,
+        genes=files.genes,
     )
-    write_recurrence(result, files.output, files.arm_test, files.scores, files.excluded)
+    write_recurrence(
+        result, files.output, files.arm_test, files.scores, files.excluded, files.gene_test, files.group_test
+    )
+    if files.paper_dir:
+        from cnseg.report.paper import write_paper_figures
+
+        write_paper_figures(result, files.paper_dir)

@@ -19,17 +19,36 @@ class RecurrentSources(SheetFile):
 
 @dataclass(frozen=True, kw_only=True)
 class RecurrentFiles(RecurrentSources):
-    inputs: tuple[Path, ...] = reads("Segments of a cohort", "One SEG file, or one for each sample.", positional=True)
+    inputs: tuple[Path, ...] = reads(
+        "Calls or segments of a cohort",
+        "The BED of call-gains-losses, or SEG files, which are first called with the default settings.",
+        positional=True,
+    )
     sample_table: tuple[Path, ...] = reads(
         "Sample table",
-        "From call-gains-losses. It gives purity and sex, and keeps normals and failed samples out.",
+        "From call-gains-losses; calls need it. It gives purity and sex, and keeps normals and failed samples out.",
         default=(),
     )
+    arms: tuple[Path, ...] = reads(
+        "Arm calls", "From call-gains-losses. Without them, arms are called with the default settings.", default=()
+    )
+    genes: Path | None = reads(
+        "Gene models",
+        "BED, GTF, GFF3 or a table, to be tested in place of the bundled genes. They move no region.",
+        default=None,
+    )
     output: Path = writes("Recurrent regions", "A BED file of focal gains and losses, with q-values and carriers.")
-    arm_test: Path | None = writes("Recurrent arms", "How often each arm is gained and lost.", default=None)
+    arm_test: Path | None = writes("Recurrent arms", "How often each arm is gained, lost or in LOH.", default=None)
     scores: Path | None = writes("Score track", "The focal score and its q-value along the genome.", default=None)
     excluded: Path | None = writes(
         "Likely germline variants and artefacts", "A BED file of the peaks set aside, with the reason.", default=None
+    )
+    gene_test: Path | None = writes("Recurrent genes", "A q-value for each gene's gain, loss and LOH.", default=None)
+    group_test: Path | None = writes(
+        "Differences between groups", "Regions, arms and genes, by the sample sheet's group column.", default=None
+    )
+    paper_dir: Path | None = writes(
+        "Figures for a paper", "The score track, a heat map and the groups' frequencies, as PDF and SVG.", default=None
     )
 
 
