@@ -2,20 +2,10 @@
 
 from cnseg.core.schemas.calls import CALLS
 from cnseg.core.schemas.cohort import REGIONS
-from cnseg.genes import loading
 from cnseg.genes.annotate_genes import annotate_genes
-from cnseg.genes.index import GeneIndex
 from cnseg.genes.writing import GeneSink
 from cnseg.io.tables import write_table
-from cnseg.specs.annotate import AnnotateFiles, AnnotateOptions, GeneSources
-
-
-def read_index(files: GeneSources, build: str | None) -> GeneIndex:
-    return loading.read_index(files.genes, files.gene_list, build)
-
-
-def load_index(files: GeneSources, options: AnnotateOptions) -> GeneIndex | None:
-    return loading.load_index(files.genes, files.gene_list, options)
+from cnseg.specs.annotate import AnnotateFiles, AnnotateOptions
 
 
 def main(files: AnnotateFiles, options: AnnotateOptions) -> None:

@@ -6,11 +6,9 @@ import numpy as np
 
 from cnseg.copynumber.allelic import Allelic
 from cnseg.copynumber.evidence import MIN_ERROR
-from cnseg.copynumber.likelihood import ratio_sd
-from cnseg.copynumber.purity import SURE
+from cnseg.copynumber.grades import Reading, copy_range, extreme, readings
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.core.arrays import Bools, Floats, Ints
-from cnseg.core.mixture import Mixture
 from cnseg.specs.call import CallOptions
 
 #: Every whole number this close to the ploidy is neutral. It is over a half, so near 3.5 both 3 and 4 are, and a
@@ -23,15 +21,8 @@ CALL_ERRORS, SUBCLONE_ERRORS = 4.0, 5.5
 WHOLE_COPY = 2.5
 #: A segment is subclonal if it misses a whole number by this many copies and by this many SDs.
 MISS_COPIES, MISS_ERRORS = 0.2, 3.0
-#: Clonal segments scatter this much about their level, as a ratio.
-SCATTER = 0.01
 #: Penalty for each copy further from the baseline: of two counts that fit a noisy segment, the nearer is likelier.
 FURTHER = 1.2
-#: An amplification or a deep loss must be one in fits that hold SURE of the probability, and also if
-#: the tumour supplied this fraction of the DNA. At 0.4 an inherited duplication would pass.
-GRADING_FRACTION = 0.45
-#: The standard normal quantile of the ranges, and of the evidence against the next milder copy number.
-SDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -54,25 +45,6 @@ class SegmentCalls:
     baseline_copies: int
 
 
-def _reference(fit: SampleFit, mixture: Mixture) -> float:
-    """Return the copies that gains and losses are measured from: the ploidy.
-
-    A near-diploid tumour's trisomies stay gains however many they are, and most of a genome is never altered.
-    """
-    commonest = round(float(mixture.copies(fit.fit.neutral)))
-    size, near = fit.segments.size, np.abs(mixture.copies(fit.level) - commonest) < 0.5
-    if np.isnan(mixture.ploidy) or size[near].sum() + fit.fit.unlisted > (size.sum() + fit.fit.unlisted) / 2:
-        return max(commonest, 1)
-    return 2 if 1.5 <= mixture.ploidy <= 2.5 else max(mixture.ploidy, 1)
-
-
-def _copies(fit: SampleFit, mixture: Mixture) -> tuple[Floats, Floats]:
-    """Return each segment's copies as if the germline had two, and their SD."""
-    ratio = np.exp2(((fit.level - fit.fit.neutral) / mixture.compression).clip(-30, 30))
-    sd = ratio_sd(np.maximum(ratio, 0.1), fit.segments.error / mixture.compression, SCATTER) * (not fit.stated)
-    return mixture.copies(fit.level), sd * mixture.dose(mixture.copies(fit.fit.neutral)) / mixture.purity
-
-
 def _directions(fit: SampleFit, excess: Floats, one_copy: Floats | None, options: CallOptions) -> Ints:
     """Return -1, 0 or 1 for each segment. `one_copy` is the excess that the next whole copy number would have."""
     error, errors = fit.segments.error * (not fit.stated), CALL_ERRORS if one_copy is None else SUBCLONE_ERRORS
@@ -88,75 +60,60 @@ def _without_purity(fit: SampleFit, neutral: float, baseline_copies: int, option
     # What is seen of a Y that may not be there is noise.
     change = np.where(fit.segments.on("Y") & (fit.germline != 1), 0, fit.level - neutral)
     direction = _directions(fit, change, None, options)
-    extreme = (change >= options.amplification_log2) | (change <= options.deep_loss_log2)
+    graded = (change >= options.amplification_log2) | (change <= options.deep_loss_log2)
     copies, never = np.where(direction == 0, fit.germline, np.nan), np.zeros(len(change), dtype=bool)
     return SegmentCalls(
-        direction * (1 + extreme), copies, copies, copies, copies, never, change, change, neutral, baseline_copies
+        direction * (1 + graded), copies, copies, copies, copies, never, change, change, neutral, baseline_copies
     )
 
 
-def _extreme(fit: SampleFit, mixture: Mixture, options: CallOptions) -> Ints:
-    """Return 1 for an amplification and -1 for a deep loss, which must not rest on a low purity or on noise."""
-    baseline, scale = round(_reference(fit, mixture)), fit.germline / 2
-    copies, sd = _copies(fit, mixture)
-    fraction = replace(mixture, ploidy=baseline).tumour_fraction
-    least = scale * (baseline + (copies - baseline) * min(fraction / GRADING_FRACTION, 1))
-    amplified = np.ceil(options.amplification_fold * np.maximum(baseline * scale, 1 + (baseline > 1)))
-    deep = options.deep_loss_copies
-    up = (least >= amplified - 0.5) & (scale * (copies - SDS * sd) > amplified - 1)
-    return up.astype(np.int64) - ((least < deep + 0.5) & (scale * (copies + SDS * sd) < deep + 1))
-
-
-def _ranges(fit: SampleFit) -> tuple[Floats, Floats]:
-    """Return the fewest and the most copies under any of the fits, or at either end of the purity's interval."""
-    each = [_copies(fit, mixture) for mixture in (*fit.mixtures, *fit.interval_ends)]
-    copies, sd = np.array(each).swapaxes(0, 1) * fit.germline / 2
-    # A whole number is in the range if it is within the error, or is the nearest.
-    low, high = np.minimum(np.ceil(copies - SDS * sd), np.rint(copies)), np.maximum(copies + SDS * sd, np.rint(copies))
-    return low.min(0).clip(0), np.floor(high).max(0).clip(0)
+def _whole_copies(fit: SampleFit, best: Reading, direction: Ints, fewest: Floats, most: Floats) -> tuple[Floats, Bools]:
+    """Return each copy number by depth, and whether it is subclonal. `fewest` to `most` copies are neutral."""
+    copies, following = np.maximum(best.copies, 0), np.where(direction > 0, most + 1, fewest - 1)
+    nearest = np.rint(copies - direction * np.minimum(FURTHER * best.sd**2, 0.25))
+    unmoved = nearest.clip(fewest, most)
+    # What lies within its error of the next whole number is that number, rather than a subclone. A mosaic has it too.
+    clonal = (np.abs(copies - following) <= np.minimum(MISS_ERRORS * best.sd, 0.75)) | fit.constitutional
+    copy_number = np.where(direction == 0, unmoved, np.where((nearest == unmoved) & clonal, following, nearest))
+    missed = np.abs(copies - copy_number) >= np.maximum(MISS_COPIES, MISS_ERRORS * best.sd)
+    subclonal = (direction != 0) & (missed | (copy_number == unmoved))
+    return np.where(fit.germline > 0, copy_number, fit.germline) + 0.0, subclonal
 
 
 def _with_purity(fit: SampleFit, states: Allelic, options: CallOptions) -> SegmentCalls:
     """Grade the calls by their copies, or by their log2 where the germline's copies are not known."""
-    mixture, reference = fit.mixture, _reference(fit, fit.mixture)
+    mixture, likely = fit.mixture, readings(fit, [*fit.mixtures, *fit.interval_ends])
+    reference, scale = likely[0].reference, np.where(fit.germline == 1, 0.5, 1.0)
     by_log2 = _without_purity(fit, float(mixture.log2(round(reference))), round(reference), options)
-    known, scale = fit.germline > 0, np.where(fit.germline == 1, 0.5, 1.0)
     # A man's X in a triploid tumour is as near its baseline with one copy as with two.
     fewest = np.maximum(np.floor(np.ceil(reference - NEUTRAL_COPIES) * scale), 1)
     most = np.ceil(np.floor(reference + NEUTRAL_COPIES) * scale)
     edge = fit.level.clip(mixture.log2(fewest / scale), mixture.log2(most / scale))
     excess = np.where(by_log2.change == 0, 0, fit.level - edge)
-    following = np.where(excess > 0, most + 1, fewest - 1)
-    direction = _directions(fit, excess, mixture.log2(following / scale) - edge, options)
+    one_copy = mixture.log2(np.where(excess > 0, most + 1, fewest - 1) / scale) - edge
+
     # The alleles' state settles what depth alone leaves in doubt, for a change or against one.
     by_state = np.sign(states.total - states.total.clip(fewest, most))
     settled = np.where(by_state == 0, states.imbalance >= 0, (states.imbalance == 1) & (by_state == np.sign(excess)))
-    direction = np.where(settled, by_state, direction).astype(np.int64)
+    direction = np.where(settled, by_state, _directions(fit, excess, one_copy, options)).astype(np.int64)
+    copy_number, subclonal = _whole_copies(fit, likely[0], direction, fewest, most)
+    if fit.stated:
+        copy_number = np.where(np.isfinite(states.total), states.total, copy_number)
+    else:
+        copy_number = np.where(by_state == direction, states.total, copy_number)
+        subclonal = np.where(by_state == direction, states.cell_fraction < 1, subclonal)
 
-    copies, sd = (values * fit.germline / 2 for values in _copies(fit, mixture))
-    copies = np.maximum(copies, 0)
-    nearest = np.rint(copies - direction * np.minimum(FURTHER * sd**2, 0.25))
-    unmoved = nearest.clip(fewest, most)
-    # What lies within its error of the next whole number is that number, rather than a subclone. A mosaic has it too.
-    clonal = (np.abs(copies - following) <= np.minimum(MISS_ERRORS * sd, 0.75)) | fit.constitutional
-    copy_number = np.where(direction == 0, unmoved, np.where((nearest == unmoved) & clonal, following, nearest))
-    copy_number = np.where(known, copy_number, fit.germline) + 0.0
-    miss = np.abs(copies - copy_number)
-    subclonal = (direction != 0) & ((miss >= np.maximum(MISS_COPIES, MISS_ERRORS * sd)) | (copy_number == unmoved))
-    agreed = (by_state == direction) | (np.isfinite(states.total) & fit.stated)
-    copy_number = np.where(agreed, states.total, copy_number)
-    subclonal = np.where(agreed & (not fit.stated), states.cell_fraction < 1, subclonal)
-
-    grades = np.array([_extreme(fit, one, options) == direction for one in fit.mixtures])
-    extreme = grades[0] & (np.average(grades, 0, [solution.probability for solution in fit.fit.solutions]) >= SURE)
-    low, high = _ranges(fit)
+    graded = extreme(fit, likely[: len(fit.mixtures)], direction, by_log2.change, options)
+    call = direction * (1 + np.where(fit.germline > 0, graded, np.abs(by_log2.call) == 2))
+    low, high = copy_range(fit, likely, copy_number)
+    copies = np.maximum(likely[0].copies, 0)
     return replace(
         by_log2,
-        call=direction * np.where(known, 1 + extreme, np.maximum(np.abs(by_log2.call), 1)),
+        call=call,
         copy_number=copy_number,
         copies=copies,
-        low=np.minimum(low, copy_number),
-        high=np.maximum(high, copy_number),
+        low=low,
+        high=high,
         subclonal=subclonal,
         excess=excess,
     )

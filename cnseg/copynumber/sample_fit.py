@@ -1,6 +1,7 @@
 """The fit of one sample: its purity, ploidy and sex. segment-mdl and call-gains-losses share it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,19 +86,9 @@ def anchored(mixture: Mixture, copies: float, log2: float) -> Mixture:
     return replace(mixture, baseline=mixture.baseline + log2 - float(mixture.log2(copies)))
 
 
-def _fit_tumour(autosomes: Segments, whole: bool, sample: Sample) -> tuple[Fit, Mixture]:
-    """Fit what was not given. To give the fit that would be chosen anyway says nothing new, and changes nothing."""
-    if sample.purity and sample.ploidy:
-        free = fit_purity(autosomes, None, None, sample.compression, whole)
-        if abs(free.best.purity - sample.purity) < SAME_PURITY and abs(free.best.ploidy - sample.ploidy) < SAME_PLOIDY:
-            return replace(free, status="given"), free.best
-    fit = fit_purity(autosomes, sample.purity, sample.ploidy, sample.compression, whole)
-    return fit, fit.best
-
-
-def _without_purity(fit: Fit) -> Fit:
-    mixture = Mixture(np.nan, np.nan, fit.neutral, fit.best.compression)
-    return Fit("not_estimable", (Solution(mixture),), fit.neutral, fit.unlisted)
+def _without_purity(fit: Fit, compression: float, copies: int = 2) -> Fit:
+    solution = Solution(Mixture(np.nan, np.nan, fit.neutral, compression), copies)
+    return Fit("not_estimable", (solution,), fit.neutral, fit.unlisted)
 
 
 def _beyond_normals(evidence: Evidence, counted: Bools, fit: Fit) -> bool:
@@ -108,12 +99,30 @@ def _beyond_normals(evidence: Evidence, counted: Bools, fit: Fit) -> bool:
     return count_events(plain, fit.neutral, fit.unlisted) > MIN_EVENTS + 0.5
 
 
-def _fit_germline(autosomes: Segments, whole: bool, sample: Sample) -> tuple[Fit, Mixture]:
+def _fit_tumour(evidence: Evidence, counted: Bools, sample: Sample) -> Fit:
+    """Fit what was not given. To give the fit that would be chosen anyway says nothing new, and changes nothing."""
+    fit = partial(fit_purity, evidence.segments.where(counted), compression=sample.compression, whole=evidence.whole)
+    if sample.purity and sample.ploidy:
+        free = fit()
+        if abs(free.best.purity - sample.purity) < SAME_PURITY and abs(free.best.ploidy - sample.ploidy) < SAME_PLOIDY:
+            return replace(free, status="given")
+    found = fit(sample.purity, sample.ploidy)
+    if (
+        evidence.has_normals
+        and not sample.purity
+        and found.best.purity > 0
+        and not _beyond_normals(evidence, counted, found)
+    ):
+        return _without_purity(found, sample.compression or 1.0)
+    return found
+
+
+def _fit_germline(evidence: Evidence, counted: Bools, sample: Sample) -> tuple[Fit, Mixture]:
     """All cells are alike, and the commonest level has two copies unless a ploidy is given."""
-    centred, copies = fit_purity(autosomes, None, None, sample.compression, whole), max(round(sample.ploidy or 2), 1)
-    mixture = anchored(Mixture(1.0, copies, 0.0, centred.best.compression), copies, centred.neutral)
-    solution = Solution(replace(mixture, purity=np.nan, ploidy=np.nan), copies)
-    return Fit("not_estimable", (solution,), centred.neutral, centred.unlisted), mixture
+    copies, compression = max(round(sample.ploidy or 2), 1), sample.compression or 1.0
+    centred = fit_purity(evidence.segments.where(counted), compression=compression, whole=evidence.whole)
+    mixture = anchored(Mixture(1.0, copies, 0.0, compression), copies, centred.neutral)
+    return _without_purity(centred, compression, copies), mixture
 
 
 def _fit_stated(autosomes: Segments, sample: Sample) -> tuple[Fit, Mixture]:
@@ -149,21 +158,18 @@ def fit_sample(table: pd.DataFrame, profile: Profile | None, sample: Sample, bui
     evidence = weigh_segments(table, profile, build)
     segments, level = evidence.segments, evidence.segments.log2
     # Without a build, 23 and 24 may yet be X and Y; another species just has two chromosomes fewer to go by.
-    counted = segments.on("autosome") & ~np.isin(segments.keys, ["23", "24"])[segments.chrom]
+    counted = (
+        segments.on("autosome") & np.array([key not in ("23", "24") for key in segments.keys], bool)[segments.chrom]
+    )
     counted &= ~evidence.variable_locus & (evidence.variant == 0)
     if stated := bool("copies" in table and counted.any() and table["copies"].notna().all()):
         level = np.log2(np.maximum(table["copies"].to_numpy(np.float64), 1e-3) / 2)
         fit, mixture = _fit_stated(replace(segments, log2=level).where(counted), sample)
+    elif _constitutional(sample):
+        fit, mixture = _fit_germline(evidence, counted, sample)
     else:
-        fitter = _fit_germline if _constitutional(sample) else _fit_tumour
-        fit, mixture = fitter(segments.where(counted), evidence.whole, sample)
-        if (
-            evidence.has_normals
-            and fit.status in ("estimated", "ambiguous")
-            and not _beyond_normals(evidence, counted, fit)
-        ):
-            fit = _without_purity(fit)
-            mixture = fit.best
+        fit = _fit_tumour(evidence, counted, sample)
+        mixture = fit.best
     sex, paired = _fit_sex(segments, level, fit, mixture, sample, profile, stated)
     if stated:  # the copies are as they are said to be, so one X sits at exactly half of two
         sex = replace(sex, x=-1.0 * (sex.sample == "XY"), y=-1.0)

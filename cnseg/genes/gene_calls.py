@@ -39,8 +39,16 @@ class Overlaps:
         if len(clashes := order[1:][self.low[order][1:] < self.high[order][:-1]]):
             sample, chrom, start = (calls[name][clashes[0]] for name in ("sample", "chrom", "start"))
             raise InputError(f"calls of sample {sample!r} overlap at {chrom}:{start + 1:,}.")
-        first = np.searchsorted(self.high[order], index.low, side="right")
-        self.gene, rank = expand(first, np.searchsorted(self.low[order], index.high))
+        # Segments are far fewer than genes, so they are sought among the genes, and only split genes among them.
+        passed = np.diff(np.searchsorted(index.low, self.high[order]), prepend=0, append=index.size)
+        first, lows = (
+            np.repeat(np.arange(len(passed)), passed),
+            np.append(self.low[order], [np.iinfo(np.int64).max] * 2),
+        )
+        last = first + (lows[first] < index.high)
+        further = np.flatnonzero(lows[first + 1] < index.high)
+        last[further] = np.searchsorted(lows, index.high[further])
+        self.gene, rank = expand(first, last)
         self.row = row = order[rank]
         if self.probes:
             low, high = self.probes.gap_around(index.low[self.gene], index.high[self.gene])

@@ -48,8 +48,13 @@ class GeneIndex:
         self.low, self.high = origin[order] + self.start, origin[order] + self.end
         self.names = genes["gene"].to_numpy(object)[order]
         self.size = len(self.names)
-        self.symbols = pd.Categorical(self.names, pd.Index(pd.unique(self.names), dtype="str"))
-        self.listed = np.asarray(self.symbols.isin(wanted))
+        names, chosen = self.names.tolist(), set(wanted)
+        self.listed = np.array([name in chosen for name in names], dtype=bool)
+        self._text, self._text_ends = (
+            "".join(f"{name}," for name in names),
+            np.cumsum([0, *(len(n) + 1 for n in names)]),
+        )
+        self._repeats = len(set(names)) < self.size
         self.pseudoautosomal = np.zeros(self.size, dtype=bool)
         if build:
             par, bands = Genome.of(build).par, Genome.of(build).cytobands
@@ -75,27 +80,31 @@ class GeneIndex:
         prefix = "chr" if spelled and spelled[0].startswith("chr") else ""
         return tuple(own.get(key, prefix + key) for key in self.keys)
 
-    def chromosomes(self, spelled: tuple[str, ...]) -> "pd.Categorical[str]":
-        """Return each gene's chromosome, so spelled."""
-        return pd.Categorical.from_codes(self.low // STRIDE, pd.Index(self.spelling(spelled)))
-
     def loci(self, spelled: tuple[str, ...]) -> Columns:
         """Return `gene chrom start end` for such a sample."""
         chrom = np.array(self.spelling(spelled), dtype=object)[self.low // STRIDE]
         return {"gene": self.names, "chrom": chrom, "start": self.start, "end": self.end}
 
+    def _joined_names(self, gene: Ints, row: Ints, rows: int) -> np.ndarray:
+        """Neighbours are mostly named together, so each run of them is one slice of the text of all names."""
+        first = np.flatnonzero((np.diff(gene, prepend=-2) != 1) | (np.diff(row, prepend=-1) != 0))
+        ends = (
+            self._text_ends[gene[first]].tolist(),
+            self._text_ends[gene[first] + np.diff(first, append=len(gene))].tolist(),
+        )
+        runs = [self._text[start:end] for start, end in zip(*ends, strict=True)]
+        texts = (
+            "".join(runs[a:b])[:-1] for a, b in pairwise(np.searchsorted(row[first], np.arange(rows + 1)).tolist())
+        )
+        return np.array(
+            [",".join(dict.fromkeys(text.split(","))) for text in texts] if self._repeats else list(texts), object
+        )
+
     def name_columns(self, gene: Ints, row: Ints, rows: int) -> Columns:
         """Return `genes`, and `listed_genes` if there is a list: each row's names, in the order of the pairs."""
-        order, columns = np.argsort(row, kind="stable"), {}
-        for name, pairs in {"genes": order, "listed_genes": order[self.listed[gene[order]]]}.items():
-            names, edges = self.names[gene[pairs]].tolist(), np.searchsorted(row[pairs], np.arange(rows + 1)).tolist()
-            columns[name] = np.array([",".join(dict.fromkeys(names[a:b])) for a, b in pairwise(edges)], dtype=object)
-        return columns if self.has_list else {"genes": columns["genes"]}
-
-    def same_chromosome(self, place: int) -> Ints:
-        """Return the genes of the chromosome that holds a place on the line."""
-        origin = place // STRIDE * STRIDE
-        return np.arange(*np.searchsorted(self.low, [origin, origin + STRIDE]))
+        order = np.argsort(row, kind="stable")
+        wanted = {"genes": order} | ({"listed_genes": order[self.listed[gene[order]]]} if self.has_list else {})
+        return {name: self._joined_names(gene[pairs], row[pairs], rows) for name, pairs in wanted.items()}
 
     def cytobands(self, low: Ints, high: Ints) -> np.ndarray:
         """Name the bands of each span of the line, as `7p11.2` or `7p12.1-p11.2`; None where there are none."""
