@@ -52,7 +52,7 @@ def check(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--reads", type=int, default=20_000_000)
+    parser.add_argument("--reads", type=int, default=30_000_000)
     parser.add_argument("--repeats", type=int, default=3, help="the fastest run of each command is reported")
     parser.add_argument("--keep", type=Path, help="a folder in which the reads are kept, and found again")
     arguments = parser.parse_args()
@@ -62,20 +62,12 @@ def main() -> None:
         if not sites.exists():
             folder.mkdir(exist_ok=True)
             generate(folder, arguments.reads)
-        pileup = (
-            "-a",
-            "AD",
-            "-f",
-            folder / "genome.fa",
-            "-T",
-            folder / "places.tsv",
-            "-Ou",
-            "-o",
-            folder / "pileup.bcf",
-        )
+        pileup = ("bcftools", "mpileup", *MPILEUP, "-a", "AD", "-f", folder / "genome.fa", bam)
+        pileup += ("-Ou", "-o", folder / "pileup.bcf")
         commands = {
             "samtools view -c": ("samtools", "view", "-c", *VIEW, bam),
-            "bcftools mpileup": ("bcftools", "mpileup", *MPILEUP, *pileup, bam),
+            "bcftools mpileup -R": (*pileup, "-R", folder / "places.tsv"),
+            "bcftools mpileup -T": (*pileup, "-T", folder / "places.tsv"),
             "count-reads": (*CNSEG, "count-reads", bam, "--output", folder / "counts.tsv"),
             "count-alleles": (*CNSEG, "count-alleles", bam, "--sites", sites, "--output", folder / "alleles.tsv"),
             "both in one pass": (sys.executable, "-c", ONE_PASS, bam, sites, 1),

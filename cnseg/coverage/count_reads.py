@@ -71,8 +71,9 @@ class _DepthTally:
 
         fields = records.fields
         bins = bins_of_reads(fields, self._wanted, self._start, self._end, self._bins.target, STRIDE)
-        rows = self._row[fields[:, FLAG]] + (fields[:, MAPQ] >= self._min_mapq)
-        np.add.at(self._counts.ravel(), (rows * len(self._start) + bins).compress(bins >= 0), 1)
+        counted = np.flatnonzero(bins >= 0)
+        rows = self._row.take(fields[:, FLAG][counted]) + (fields[:, MAPQ][counted] >= self._min_mapq)
+        np.add.at(self._counts.ravel(), rows * len(self._start) + bins.take(counted), 1)
 
     def table(self, sample: str) -> pd.DataFrame:
         (poor, good, _, duplicates), target = self._counts, self._bins.target

@@ -5,11 +5,12 @@ blocks are inflated here, on threads, and their records are read in bulk. That n
 """
 
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-from isal import isal_zlib
+from isal import igzip, isal_zlib
 from numpy.typing import NDArray
 
 from cnseg.core.arrays import IntMatrix
@@ -18,8 +19,7 @@ from cnseg.errors import InputError
 
 #: A BGZF block is a gzip member whose header ends with the block's size, less one.
 _BLOCK_HEADER, _SIZE_TAG, _MAX_INFLATED = 18, b"BC\2\0", 1 << 16
-_BATCH_BLOCKS = 16
-_GZIP = 16 + isal_zlib.MAX_WBITS
+_BATCH_BLOCKS = 48
 
 
 class Records(NamedTuple):
@@ -33,21 +33,23 @@ def bam_records(file: IO[bytes], contigs: Iterable[str], threads: int, path: Pat
     """Yield every record after the header, which names the `contigs`. `path` is for messages."""
     from cnseg.io.kernels.bam import record_fields
 
-    rest, header = b"", None
+    rest, header = np.zeros(0, np.uint8), None
     try:
-        for blocks in ordered_map(_inflate, _batches(file, path), threads):
-            rest = b"".join([rest, *blocks])
+        for inflated in ordered_map(_inflate, _batches(file, path), threads):
+            rest = np.concatenate([rest, inflated])
             if header is None:  # the magic, the text and its size, the count of contigs, and each one's name and sizes
-                header = 12 + int.from_bytes(rest[4:8], "little") + sum(9 + len(name.encode()) for name in contigs)
+                header = (
+                    12 + int.from_bytes(rest[4:8].tobytes(), "little") + sum(9 + len(name.encode()) for name in contigs)
+                )
             skipped = min(header, len(rest))
-            fields, used = record_fields(data := np.frombuffer(rest, np.uint8, offset=skipped))
+            fields, used = record_fields(data := rest[skipped:])
             if used < 0:
                 raise damaged(path, "a read is malformed")
             rest, header = rest[skipped + used :], header - skipped
             yield Records(data, fields)
-    except isal_zlib.error as error:  # type: ignore[misc]
+    except (isal_zlib.error, igzip.BadGzipFile, EOFError) as error:  # type: ignore[misc]
         raise damaged(path, str(error)) from None
-    if rest:
+    if len(rest):
         raise damaged(path, "it ends inside a read")
 
 
@@ -63,8 +65,13 @@ def _batches(file: IO[bytes], path: Path) -> Iterator[list[bytes]]:
     yield blocks
 
 
-def _inflate(blocks: list[bytes]) -> list[bytes]:
-    return [isal_zlib.decompress(block, _GZIP, _MAX_INFLATED) for block in blocks]
+def _inflate(blocks: list[bytes]) -> NDArray[np.uint8]:
+    """One call inflates them all, so that threads seldom wait for the interpreter's lock."""
+    buffer = np.empty(len(blocks) * _MAX_INFLATED + 1, np.uint8)
+    with igzip.IGzipFile(fileobj=BytesIO(b"".join(blocks))) as stream:
+        if (size := stream.readinto(buffer.data)) == len(buffer):
+            raise igzip.BadGzipFile("a block is too large")
+    return buffer[:size]
 
 
 def damaged(path: Path, cause: str) -> InputError:

@@ -23,8 +23,11 @@ MAX_FRAGMENT = 2000
 
 @inner
 def _int32(data: Bytes, at: int) -> int:
-    value = np.int64(data[at]) | np.int64(data[at + 1]) << 8 | np.int64(data[at + 2]) << 16
-    return int(value | np.int64(np.int8(data[at + 3])) << 24)
+    """Unsigned indexes spare the test for negative ones, which lets the four loads become one."""
+    first, value = np.uint64(at), np.int64(0)
+    for byte in range(4):
+        value |= np.int64(data[first + np.uint64(byte)]) << 8 * byte
+    return int(np.int32(value))
 
 
 @inner
