@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event, types
+from numba.core.runtime import rtsys
 
 from cnseg.core.precompiled import PACKAGE, ROOT
 
@@ -47,6 +48,15 @@ class Locator(caching.InTreeCacheLocator):
         return str(ROOT / numba.__version__ / numba.config.CPU_NAME)
 
 
+class _Cache(caching.FunctionCache):
+    """Loads a kernel without first importing all that numba could compile, which takes 0.3 s."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 @cache
 def _announce() -> None:
     logging.getLogger("cnseg").info("compiling the numerical kernels, which is needed once after installing")
@@ -66,13 +76,17 @@ def kernel(function: Function) -> Function:
     The module needs `from __future__ import annotations`. Arrays must be contiguous, and are read-only.
     """
     signature = tuple(_TYPES[kind] for name, kind in function.__annotations__.items() if name != "return")
+    compiled = numba.njit(**_OPTIONS)(function)
     with event.install_listener("numba:compile", _Notice()):
         try:
-            return cast(Function, numba.njit([signature], cache=True, **_OPTIONS)(function))
+            compiled._cache = _Cache(function)
+            compiled.compile(signature)
         except (OSError, RuntimeError) as error:
             if isinstance(error, RuntimeError) and "no locator available" not in str(error):
                 raise
-            return cast(Function, numba.njit([signature], **_OPTIONS)(function))  # no folder can hold the cache
+            compiled = numba.njit([signature], **_OPTIONS)(function)  # no folder can hold the cache
+    compiled.disable_compile()
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:
