@@ -26,6 +26,7 @@ _MODULES = {
     "report.figures": "write_figures",
     "report.findings": "findings write_findings",
     "report.multiqc": "write_multiqc",
+    "report.paper": "write_paper_figures",
     "io.signals": "read_signals",
     "io.probes": "read_probes",
     "io.seg": "read_segments write_segments",

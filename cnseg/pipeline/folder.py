@@ -111,12 +111,19 @@ def _write_cohort(called: Calls, inputs: Inputs, pipeline: Pipeline, mask: pd.Da
     """Write and return the recurrent regions, if the cohort is large enough to have any."""
     if len(cohort_samples(called.calls, called.samples, inputs.sheet)) < MIN_SAMPLES:
         return None
-    found = recurrent_regions(called.calls, inputs.options, sample_table=called.samples, sheet=inputs.sheet, mask=mask)
+    files, tables = inputs.files, {"sample_table": called.samples, "arms": called.arms, "sheet": inputs.sheet}
+    found = recurrent_regions(called.calls, inputs.options, mask=mask, genes=files.genes, **tables)
     if index := pipeline.index:
         regions, excluded = (annotate_regions(index, table) for table in (found.regions, found.excluded))
         found = replace(found, regions=regions, excluded=excluded)
     names = ("regions.bed", "recurrent_arms.tsv", "scores.tsv", "excluded_regions.bed")
-    write_recurrence(found, *(inputs.files.outdir / name for name in names))
+    further = {"recurrent_genes.tsv": found.genes, "group_differences.tsv": found.groups}
+    paths = [None if table is None else files.outdir / name for name, table in further.items()]
+    write_recurrence(found, *(files.outdir / name for name in names), *paths)
+    if inputs.options.paper_figures:
+        from cnseg.report.paper import write_paper_figures
+
+        write_paper_figures(found, files.outdir / "paper")
     return found.regions
 
 

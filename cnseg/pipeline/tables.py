@@ -10,7 +10,7 @@ import pandas as pd
 from cnseg.core.schemas.alleles import ALLELES
 from cnseg.core.schemas.base import Schema
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
-from cnseg.core.schemas.cohort import ARM_TEST, REGIONS, SCORES
+from cnseg.core.schemas.cohort import ARM_TEST, GENE_TEST, GROUP_TEST, REGIONS, SCORES
 from cnseg.core.schemas.counts import COUNTS
 from cnseg.core.schemas.genes import GENE_PANEL, GENES
 from cnseg.core.schemas.patients import CHANGES
@@ -42,6 +42,7 @@ _READERS: dict[str, Any] = {
     **{"genes": GENES, "gene_matrix": read_gene_matrix, "panel": GENE_PANEL},
     **{"changes": CHANGES, "patient_segments": read_segments},
     **{"regions": REGIONS, "excluded_regions": REGIONS, "recurrent_arms": ARM_TEST, "scores": SCORES},
+    **{"recurrent_genes": GENE_TEST, "group_differences": GROUP_TEST},
 }
 
 

@@ -35,12 +35,11 @@ def _regions(regions: pd.DataFrame, index: GeneIndex) -> list[str]:
     """Return the strongest regions, those headed by a listed or well-known gene first."""
     regions = regions.sort_values(["q_value", "score"], ascending=[True, False])
     lines: dict[bool, list[str]] = {True: [], False: []}
-    for row, (name, telling) in zip(
-        map(known, regions.to_dict("records")), region_headlines(regions, index), strict=True
-    ):
-        genes = [] if row.get("gene_distance") else row.get("genes", "").split(",")
-        names = _shortened(list(dict.fromkeys(filter(None, (name * telling, *genes)))), MAX_GENES)
+    rows = map(known, regions.to_dict("records"))
+    for row, (name, telling) in zip(rows, region_headlines(regions, index), strict=True):
+        genes = filter(None, (name * telling, *row.get("peak_genes", "").split(",")))
         place = row.get("cytoband") or f"{row['chrom']}:{span_text(row['start'], row['end'])}"
+        names = _shortened(list(dict.fromkeys(genes)), MAX_GENES)
         lines[telling].append(f"  {row['type']} in {row['frequency']:<4.0%}  {place}  {names}".rstrip())
     return [*lines[True], *lines[False]][:MAX_REGIONS]
 

@@ -41,6 +41,7 @@ class RunOptions(
     CountOptions,
 ):
     method: str = option("mdl", "Segmenter", "The two agree on most breakpoints.", choices=("mdl", "lasso"))
+    paper_figures: bool = option(False, "Draw the cohort's figures for a paper", "As PDF and SVG, in the folder paper.")
     no_report: bool = option(False, "Leave out the report and its figures")
 
 
