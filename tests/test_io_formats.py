@@ -59,6 +59,7 @@ SEGMENTS = {
     ),
     "ichorCNA": ("sample|chr|start|end|event|copy.number|bins|median", "S|1|101|200|GAIN|3|9|0.1", (0.1, 9)),
     "ichorCNA, text": ("ID|chrom|start|end|num.mark|seg.median.logR|copy.number", "S|1|101|200|9|0.1|3", (0.1, 9)),
+    "SEG, with a call": ("ID|chrom|loc.start|loc.end|num.mark|seg.mean|CN", "S|1|101|200|9|-0.1|2", (-0.1, 9)),
     "DRAGEN": (
         "Sample|Chromosome|Start|End|Num_Targets|Segment_Mean|Segment_Call|Qual|Filter|Copy_Number|Improper_Pairs",
         "S|1|100|200|9|0.5|-|30|PASS|1|0,0",

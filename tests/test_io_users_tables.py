@@ -188,6 +188,8 @@ def test_a_name_that_nearly_matches_is_refused(save, typed, sample):
 
 def test_a_name_that_matches_nothing_is_warned_of(save, caplog):
     sheet = read_sheet(save("sample,normal\nT5,N\nt5,\nT6,\nN,\n"))
+    assert check_names(sheet, ["T5"], warn=False)
+    assert not caplog.text
     assert check_names(sheet, ["T5", "T60"]) == ["t5", "T6"]
     assert "'t5', 'T6'" in caplog.text
 

@@ -76,7 +76,7 @@ FORMATS = (
     _bins("a table of counts", "sample chrom start end count class", 0, "counts", value="count"),
     _segments("a BED of calls", "itemRgb call log2", 0, "log2", value="log2", copies="", major="", minor=""),
     # CNVkit: doc/fileformats.rst
-    _segments("CNVkit's segments", f"{_CNVKIT} probes", 0, "log2", value="log2", copies=""),
+    _segments("CNVkit's segments", f"{_CNVKIT} probes", 0, "log2", value="log2"),
     _bins("CNVkit's ratios", f"{_CNVKIT} weight", 0, "log2", value="log2"),
     Format("CNVkit's coverage", _CNVKIT, "bins", 0, LOG2_DEPTH, {"value": "log2"}, spare="depth gc rmask"),
     # GATK: tools/copynumber/formats/collections
@@ -91,8 +91,8 @@ FORMATS = (
     _bins("PureCN's coverage", "Target total_coverage average_coverage", 1, "depth", value="average_coverage"),
     # DRAGEN's guide: counts and normalized ratios share a layout, and the means of segments are linear
     _bins("DRAGEN's targets", "contig start stop name improper_pairs", 0, READS_OR_LOG2, ignored="improper_pairs"),
-    _segments("DRAGEN's segments", "Segment_Mean Num_Targets", 0, "ratio", probes="Num_Targets", copies=""),
-    _segments("DRAGEN's segments", "Segment_Mean Improper_Pairs", 0, "ratio", copies=""),
+    _segments("DRAGEN's segments", "Segment_Mean Num_Targets", 0, "ratio", probes="Num_Targets"),
+    _segments("DRAGEN's segments", "Segment_Mean Improper_Pairs", 0, "ratio"),
     # Control-FREEC: GenomeCopyNumber::printRatio
     Format("Control-FREEC's ratios", "Start Ratio MedianRatio", "bins", 1, "ratio", {"value": "Ratio"}, tiled=True),
     # hmftools: CobaltRatioFile and PurpleCopyNumberFile
@@ -103,10 +103,8 @@ FORMATS = (
     _segments("WisecondorX's segments", "chr start end ratio zscore", 1, "log2", value="ratio"),
     # ichorCNA: output.R and runIchorCNA.R. Its cna.seg holds bins, as SAMPLE.logR.
     _bins("ichorCNA's ratios", "start end log2_TNratio_corrected", 1, "log2", value="log2_TNratio_corrected"),
-    _segments("ichorCNA's segments", "num.mark seg.median.logR", 1, "log2", value="seg.median.logR", copies=""),
-    _segments(
-        "ichorCNA's segments", "event copy.number bins median", 1, "log2", value="median", probes="bins", copies=""
-    ),
+    _segments("ichorCNA's segments", "num.mark seg.median.logR", 1, "log2", value="seg.median.logR"),
+    _segments("ichorCNA's segments", "event copy.number bins median", 1, "log2", value="median", probes="bins"),
     # Sequenza: sequenza.results
     Format(
         "Sequenza's segments",

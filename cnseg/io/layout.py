@@ -176,7 +176,7 @@ def segment_layout(table: Table, options: ReadingOptions) -> Layout:
     value = own if value is None else value
     if value is None and not states:
         raise table.fault(f"no column of means: {listing(table)}. If one holds them, name it with --value-column.")
-    if value is not None and "minor" not in states and found is _PLAIN:
+    if value is not None and "minor" not in states and "copies" not in found.columns:
         states = {role: place for role, place in states.items() if place == value}
     kinds: dict[str, Kind] = {"sample": "name", "chrom": "name", "start": "position", "end": "position"}
     places = {role: place for role, place in (at | states).items() if place is not None}

@@ -128,10 +128,11 @@ def _loosely(name: str) -> str:
     return "".join(word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", name_of_file(name).casefold()))
 
 
-def check_names(sheet: pd.DataFrame | None, samples: Iterable[str]) -> list[str]:
+def check_names(sheet: pd.DataFrame | None, samples: Iterable[str], warn: bool = True) -> list[str]:
     """Warn of the sheet's tumours that are not among the samples, and return their names.
 
     A name that nearly matches a sample without a row is refused, since that sample would lose what its row says.
+    A stage that may be given only some of a sheet's samples does not `warn`.
     """
     if sheet is None:
         return []
@@ -141,6 +142,6 @@ def check_names(sheet: pd.DataFrame | None, samples: Iterable[str]) -> list[str]
     for name in unmatched:
         if near := without_row.get(_loosely(name)):
             raise InputError(f"the sample sheet has {name!r}, but the sample is named {near!r}. Spell the two alike.")
-    if unmatched := [name for name in unmatched if roles[name] != "normal"]:
+    if (unmatched := [name for name in unmatched if roles[name] != "normal"]) and warn:
         log.warning("the sample sheet names %s, but there are no such data. Check the spelling.", listed(unmatched))
     return unmatched
