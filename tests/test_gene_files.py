@@ -107,7 +107,7 @@ def test_a_list_may_be_typed_in_many_ways(saved, text):
 def test_aliases_match_unless_they_could_mean_two_genes():
     index = GeneIndex("hg19", gene_list=["her2", "WHSC1L1", "TERC", "MLL2", "2-Sep", "OCLN", "MET"])
     assert [entry.gene for entry in index.entries] == ["ERBB2", "NSD3", "TERC", None, None, None, "MET"]
-    assert index.entries[3].problem == "ambiguous: may be KMT2B or KMT2D"
+    assert index.entries[3].problem == "is ambiguous: it may be KMT2B or KMT2D"
     assert "date" in index.entries[4].problem
     assert set(index.names[index.listed]) == {"ERBB2", "NSD3", "TERC", "MET"}
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
-from cnseg.core.schemas.cohort import REGIONS, SCORES
-from cnseg.core.schemas.genes import GENE_PANEL, GENES
+from cnseg.core.schemas.cohort import REGIONS
 from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.io.sources import Item, Source, is_comment
 from cnseg.io.tables import load
@@ -62,25 +61,9 @@ def read_breakpoints(source: Source | None, calls: pd.DataFrame | None = None) -
     return table
 
 
-def write_breakpoints(table: pd.DataFrame, path: Path) -> None:
-    write_table(table, path, BREAKPOINTS)
-
-
-def read_result(source: Source, *_: object) -> pd.DataFrame:
-    return load(source, GENE_PANEL)
-
-
 def read_arms(source: Source) -> pd.DataFrame:
     return load(source, ARMS)
 
 
 def read_landscape(source: Source) -> pd.DataFrame:
     return load(source, LANDSCAPE)
-
-
-def read_genes(source: Source) -> pd.DataFrame:
-    return load(source, GENES)
-
-
-def read_scores(source: Source) -> pd.DataFrame:
-    return load(source, SCORES)
