@@ -16,9 +16,13 @@ SHARED, TWO_WAY = "shared_breakpoints", "gains_and_losses"
 MIN_CARRIERS, MAX_FDR = 3, 0.01
 #: In multiples of `Axis.small`: the longest variant, as long repeats give; the longest that one shared end gives away;
 #: and the distance over which somatic breakpoints scatter at the least.
-MAX_SIZE, ONE_END_SIZE, SCATTER = 4, 0.4, 0.2
+MAX_SIZE, ONE_END_SIZE, SCATTER = 4, 0.4, 0.4
 #: A place goes both ways if the other direction has this fraction of an event's own carriers.
-TWO_WAY_FRACTION = 1 / 3
+TWO_WAY_FRACTION = 0.2
+#: Gaps between probes are usual up to this quantile.
+USUAL_GAPS = 0.75
+#: Noise moves some carriers' ends, so all the short events of a place go if this fraction of them do.
+VARIANT_FRACTION = 1 / 3
 
 
 def _more_than_chance(count: Ints, mean: Floats) -> Bools:
@@ -51,16 +55,19 @@ def inherited(events: dict[int, Events], axis: Axis) -> dict[int, dict[str, Bool
     def over(rows: Bools) -> Ints:
         return touching(start[rows], end[rows], middle, middle + 1)
 
-    left, right = (
-        _shared(*side, SCATTER * axis.small) for side in ((start, sample, start_gap), (end, sample, end_gap))
-    )
-    shared = np.where(length <= ONE_END_SIZE * axis.small, left | right, left & right)
+    # Where probes are unusually sparse the genome is a repeat, which varies, so that excuses one shared end at most.
+    gaps = np.append(start_gap, end_gap)
+    usual_gap = np.quantile(gaps[np.isfinite(gaps)], USUAL_GAPS) if np.isfinite(gaps).any() else np.inf
+    either, both, scatter = np.zeros(sample.size, bool), np.ones(sample.size, bool), SCATTER * axis.small
+    for place, gap in ((start, start_gap), (end, end_gap)):
+        either |= _shared(place, sample, gap, scatter)
+        both &= _shared(place, sample, np.where(np.isinf(gap), gap, np.minimum(gap, usual_gap)), scatter)
+    shared = both | (either & (length <= ONE_END_SIZE * axis.small))
     up, down = over(gained), over(~gained)
     own, opposite = np.where(gained, up, down), np.where(gained, down, up)
     usual = np.where(gained, losses.length.sum(), gains.length.sum()) / axis.length
     two_way = (opposite >= np.maximum(MIN_CARRIERS, TWO_WAY_FRACTION * own)) & _more_than_chance(opposite, usual)
-    # Noise moves some carriers' ends, so they go the way of the majority.
-    shared |= (length <= axis.small) & ~two_way & (over(shared | two_way) >= np.maximum(MIN_CARRIERS, (up + down) / 2))
+    shared |= ~two_way & (over(shared | two_way) >= np.maximum(MIN_CARRIERS, VARIANT_FRACTION * (up + down)))
 
     def spread(rows: Bools, sign: int) -> Bools:
         flags = short[sign].copy()

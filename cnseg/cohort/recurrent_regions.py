@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -17,13 +18,13 @@ from cnseg.cohort.search import Search
 from cnseg.cohort.tables import empty, in_order, region_table, score_table
 from cnseg.core.genome import Genome, check_coordinates, chromosome_key
 from cnseg.core.schemas.calls import ARMS, CALLS, SAMPLES
-from cnseg.core.schemas.cohort import ARM_TEST, REGIONS, SCORES
+from cnseg.core.schemas.cohort import ARM_TEST, GENE_TEST, GROUP_TEST, REGIONS, SCORES
 from cnseg.errors import UsageError
 from cnseg.io.bed import read_bed
 from cnseg.io.genes import read_genes
 from cnseg.io.sheet import read_sheet
 from cnseg.io.sources import Item, Source, is_comment, items, origin, with_build
-from cnseg.io.tables import load
+from cnseg.io.tables import load, write_table
 from cnseg.io.text import lines
 from cnseg.specs.base import params
 from cnseg.specs.call import CallOptions
@@ -49,6 +50,15 @@ class Recurrence:
     genes: pd.DataFrame | None = None
     groups: pd.DataFrame | None = None
     cohort: Cohort | None = None
+
+
+def write_recurrence(result: Recurrence, *paths: Path | None) -> None:
+    """Write those of the regions, arms, scores, excluded regions, genes and groups that have a path."""
+    tables = (result.regions, result.arms, result.scores, result.excluded, result.genes, result.groups)
+    schemas = (REGIONS, ARM_TEST, SCORES, REGIONS, GENE_TEST, GROUP_TEST)
+    for path, table, schema in zip(paths, tables, schemas, strict=False):
+        if path:
+            write_table(empty(schema) if table is None else table, path, schema)
 
 
 def cohort_samples(calls: pd.DataFrame, samples: pd.DataFrame, sheet: pd.DataFrame | None = None) -> list[str]:
