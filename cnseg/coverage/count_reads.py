@@ -170,13 +170,6 @@ class Counter:
             gc = genome_gc(read_fasta(self.fasta), grid, str(self.fasta), lengths)
         return _Bins(list(lengths.items()), grid, target, gc)
 
-    def count(self, path: Path, sample: str, _: object = None) -> pd.DataFrame:
-        return self._count(Alignments.open(path), sample, None)
-
-
-def sample_name(path: Path, fallback: str, rename: bool) -> str:
-    return Alignments.open(path).sample(fallback, rename)
-
 
 def _targets_by_contig(targets: pd.DataFrame, file: Alignments) -> list[tuple[Ints, Ints]]:
     start, end = targets["start"].to_numpy(np.int64), targets["end"].to_numpy(np.int64)
