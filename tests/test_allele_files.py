@@ -8,7 +8,7 @@ import pytest
 from cnseg.alleles.reading import read_alleles
 from cnseg.core.schemas.alleles import ALLELES
 from cnseg.errors import InputError, UsageError
-from cnseg.io.alleles import allele_table
+from cnseg.io.alleles import allele_table, pooled
 from cnseg.io.pileups import allele_kind, pileup_signal
 from cnseg.io.tables import write_table
 from cnseg.specs.alleles import AlleleOptions
@@ -138,6 +138,11 @@ def test_wide_fractions_are_matched_to_samples_and_normals_by_name(save):
 def test_what_is_not_alleles_is_refused(save, lines, cause):
     with pytest.raises(InputError, match=cause):
         read_alleles(save(tabs(*lines)))
+
+
+def test_runs_of_one_library_add_their_counts():
+    runs = [allele_table("run", ["1", "1"], [5, at], ref_count=[n, 1], alt_count=[2, 1]) for n, at in ((1, 7), (5, 9))]
+    assert rows(pooled("S", runs), [*COUNTS, "baf"]) == [[5, 6, 4, 0.4], [7, 1, 1, 0.5], [9, 1, 1, 0.5]]
 
 
 def test_an_allele_table_reads_back_from_its_file_from_pandas_and_from_memory(tmp_path):

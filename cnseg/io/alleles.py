@@ -1,5 +1,6 @@
 """One sample's alleles in memory, whatever file they came from."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -83,3 +84,11 @@ def with_normal(tumour: pd.DataFrame, normal: pd.DataFrame) -> pd.DataFrame:
         columns["ref_count"], columns["alt_count"] = _two_commonest(own, votes)
         columns["normal_ref_count"], columns["normal_alt_count"] = _two_commonest(inherited, votes)
     return allele_table(sample, tumour["chrom"].array[ours], tumour["position"].to_numpy()[ours], **columns)
+
+
+def pooled(sample: str, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Return the alleles of several runs or arrays of one sample. Counts are added, and fractions averaged."""
+    sites = pd.concat(tables).astype({"chrom": "str"}).groupby(["chrom", "position"])
+    counts = [name for name in VALUES if name.endswith("_count")]
+    whole = sites[list(VALUES)].mean().assign(**sites[counts].sum(min_count=1)).reset_index()
+    return allele_table(sample, whole["chrom"], whole["position"], **{name: whole[name] for name in VALUES})

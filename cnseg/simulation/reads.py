@@ -101,9 +101,10 @@ def _rates(name: str, bases: NDArray[np.uint8], library: Library) -> Floats:
     for chrom, start, end, count, *_ in library.events:
         if chrom == name:
             copies[start // _CELL : end // _CELL] = library.purity * count + 2 * (1 - library.purity)
+    baited = np.zeros(len(cells), np.bool_)
     for chrom, start, end in library.targets:
-        if chrom == name:
-            copies[start // _CELL : end // _CELL] *= library.enrichment
+        baited[start // _CELL : end // _CELL] |= chrom == name
+    copies[baited] *= library.enrichment
     return copies * np.exp2(library.gc_bias * (10 * gc - 30 * gc**2)) * (cells != ord("N")).all(axis=1)
 
 
