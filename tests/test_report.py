@@ -179,10 +179,11 @@ def test_a_regions_headline_gene_lies_in_its_peak():
         "score": 1,
         "samples": "S",
     }
-    peaks = {"q_value": [0.01, 0.02], "peak_start": [137 * MB, 112 * MB], "peak_end": [138 * MB, 113 * MB]}
+    starts = np.array([137, 112, 112.5]) * MB
+    peaks = {"q_value": [0.01, 0.02, 0.03], "peak_start": starts.astype(int), "peak_end": starts.astype(int) + MB}
     shown = build_report(calls_of("S", ("5", 0, 180, "loss")), Results(regions=pd.DataFrame(wide | peaks)), HG19)
     assert all("APC" in genes for genes in shown.regions["genes"])
-    assert dict(zip(shown.regions["q_value"], shown.regions["headline"], strict=True)) == {0.01: "5q31.2", 0.02: "APC"}
+    assert shown.regions.sort_values("q_value")["headline"].tolist() == ["5q31.2", "APC", "near APC"]
 
 
 def test_findings_put_genes_first_and_hold_every_listed_gene_that_changed():

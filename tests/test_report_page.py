@@ -184,8 +184,8 @@ def test_a_call_has_its_own_q_value_and_its_range_of_copies(visit):
 def test_a_filtered_call_is_shown_as_filtered_and_heads_nothing(visit):
     page = visit(sample=ODD, at="BRCA2")
     last = row(page, "#call-table", 4)
-    assert (last["Call"], last["Copies"], last["Genes"]) == ("filtered deep loss", "\u2013", "BRCA2")
-    assert "purity allows" in last["Filter"] and "filtered deep loss (it is deeper" in page.text("#found")
+    assert (last["Copies"], last["Genes"]) == ("\u2013", "BRCA2") and last["Call"].startswith("filtered deep loss")
+    assert "purity allows" in last["Call"] and "filtered deep loss (it is deeper" in page.text("#found")
     assert "BRCA2" not in page.text("#events") and "filtered" in page.texts("#profile .legend text")
     assert len(page.boxes(f"#profile .depth line[stroke='{style.SEGMENT_COLOURS[style.FILTERED]}']")) == 1
 

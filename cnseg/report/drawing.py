@@ -55,8 +55,10 @@ def text_width(text: str, size: float = TEXT_SIZE) -> float:
 
 
 def _corners(*values: ArrayLike) -> Floats:
-    points = np.stack(np.broadcast_arrays(*values), -1).reshape(-1, len(values) // 2, 2).astype(np.float64)
-    return points[np.isfinite(points).all(axis=(1, 2))]
+    points = np.empty((np.broadcast(*values).size, len(values)))
+    for column, own in enumerate(values):
+        points[:, column] = own
+    return points[np.isfinite(points).all(axis=1)].reshape(-1, len(values) // 2, 2)
 
 
 @dataclass

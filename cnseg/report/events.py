@@ -5,6 +5,7 @@ Only calls that passed their filters make events.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ _SAME_LOG2, _NAMED_GENES = 0.25, 2
 _BEFORE_ARMS, _LONG = 2, 1_000_000
 #: Among events with a telling gene, an amplification or a deep loss counts this many times its height.
 _HIGH_LEVEL = 3
+#: A gene this close to a recurrent peak is near it.
+_NEAR = 1_000_000
 _WORDS = ("deep loss", "loss", "copy-neutral LOH", "gain", "amplification")
 
 
@@ -122,18 +125,17 @@ def with_listed_genes(events: list[Event], calls: Columns, genes: Genes) -> list
     named = {name for event in events for name in event.genes}
     changed = genes.listed & np.append((calls["level"] != 0) | calls["loh"], False)[genes.row]
     return events + [
-        call_event(calls, row, _place(calls, row, row), (name,))
+        call_event(calls, row, _place(calls, row, row), genes=(name,))
         for name, row in zip(genes.names[changed], genes.row[changed], strict=True)
         if name not in named
     ]
 
 
-def call_event(calls: Columns, row: int, place: str, genes: tuple[str, ...] = ()) -> Event:
-    """Return one call as an event."""
-    level, start, end = (int(calls[name][row]) for name in ("level", "start", "end"))
-    whole = np.nan if calls["subclonal"][row] else float(calls["copy_number"][row])
-    values = float(calls["log2"][row]), whole, calls["copy_words"][row], float(calls["q_value"][row])
-    return Event(place, level, calls["chrom"][row], start, end, *values, loh=bool(calls["loh"][row]), genes=genes)
+def call_event(calls: Columns, row: int, place: str, **other: Any) -> Event:
+    """Return one call as an event, with any `other` values in place of its own."""
+    own = {name: calls[name].item(row) for name in ("level", "chrom", "start", "end", "log2", "q_value", "loh")}
+    whole = np.nan if calls["subclonal"][row] else calls["copy_number"].item(row)
+    return Event(place, copy_number=whole, copies=calls["copy_words"][row], **own | other)
 
 
 def _with_evidence(arm: Event, calls: Columns) -> Event:
@@ -158,7 +160,7 @@ def _whole_arms(arms: Columns, banded: bool) -> Iterator[Event]:
         rows.setdefault(chrom, []).append(row)
     states = [level or loh / 2 for level, loh in zip(arms["level"].tolist(), arms["loh"].tolist(), strict=True)]
     for chrom, own in rows.items():
-        parts = [replace(call_event(arms, row, arms["arm"][row]), broad=True) for row in own if states[row]]
+        parts = [call_event(arms, row, arms["arm"][row], broad=True) for row in own if states[row]]
         if parts and states[own[0]] == states[own[-1]] and (len(parts) > 1 or parts[0].place == chrom):
             loh = all(part.loh for part in parts)
             parts = [replace(parts[-1], place=_chromosome(chrom, banded), start=parts[0].start, loh=loh)]
@@ -186,22 +188,22 @@ def _focal(calls: Columns, broad: list[Event], genes: Genes | None) -> list[list
     gene_level = np.append(runs["level"], 0)[gene_run]
     clear = np.append((runs["height"] >= _FAINT) | (np.abs(runs["level"]) == 2), False)[gene_run]
     telling = (gene_level != 0) & (known.listed | ((known.direction * gene_level > 0) & clear))
-    has_genes = np.bincount(gene_run + 1, minlength=len(numbers) + 1)[1:] > 0
-    strong = (np.abs(runs["level"]) == 2) & (has_genes | (genes is None))
+    tellers, gene_count = np.flatnonzero(telling), np.bincount(gene_run + 1, minlength=len(numbers) + 1)[1:]
+    strong = (np.abs(runs["level"]) == 2) & ((gene_count > 0) | (genes is None))
     named = np.zeros(len(numbers), bool)
-    named[[run for run in set(gene_run[telling].tolist()) if strong[run] or _is_focal(runs, run)]] = True
+    named[[run for run in set(gene_run[tellers].tolist()) if strong[run] or _is_focal(runs, run)]] = True
     rest = (runs["height"] > 0) & ~named & ~strong
     for arm in broad:
         same = (runs["chrom"] == arm.chrom) & (runs["level"] == arm.level)
         rest &= ~(same & (runs["start"] < arm.end) & (runs["end"] > arm.start))
 
     def event(run: int) -> Event:
-        own = np.flatnonzero((gene_run == run) & telling if named[run] else gene_run == run)
-        own = own if named[run] or len(own) <= _NAMED_GENES else own[:0]
+        among = tellers if named[run] else np.arange(len(gene_run) if 0 < gene_count[run] <= _NAMED_GENES else 0)
+        own = among[gene_run[among] == run]
         names = sorted(zip(~known.listed[own], known.names[own], strict=True))[:_NAMED_GENES]
         start, end, first, last = (int(runs[name][run]) for name in ("start", "end", "first", "last"))
-        peak = call_event(calls, runs["peak"][run], _place(calls, first, last), tuple(name for _, name in names))
-        return replace(peak, start=start, end=end)
+        place = _place(calls, first, last)
+        return call_event(calls, runs["peak"][run], place, genes=tuple(name for _, name in names), start=start, end=end)
 
     def strongest(kind: Bools, weight: Floats, count: int) -> list[Event]:
         return [event(run) for run in numbers[kind][np.argsort(-weight[kind], kind="stable")][: max(count, 0)]]
@@ -248,13 +250,22 @@ def telling_gene(genes: list[str], level: int, listed: set[str]) -> str | None:
 
 
 def region_headlines(regions: pd.DataFrame, index: GeneIndex) -> list[tuple[str, bool]]:
-    """Name each recurrent region, and say whether by a listed or well-known gene. Only a gene in its peak heads it."""
+    """Name each recurrent region, and say whether by a listed or well-known gene.
+
+    Only a gene in its peak heads it. A telling gene of the region that lies just beside the peak is said to be near.
+    """
     origin, listed = index.origins(regions["chrom"]), set(index.names[index.listed])
-    low, high = (origin + regions[name].to_numpy(np.int64) for name in ("peak_start", "peak_end"))
     headlines = []
-    for at, (row, band) in enumerate(zip(regions.to_dict("records"), texts(regions, "cytoband"), strict=True)):
-        genes = index.names[(index.low < high[at]) & (index.high > low[at])].tolist()
-        telling = telling_gene(genes, 1 if row["type"] == "gain" else -1, listed)
-        place = band or f"{row['chrom']}:{span_text(row['start'], row['end'])}"
-        headlines.append((telling or (genes[0] if len(genes) == 1 else place), telling is not None))
+    for row, band, zero in zip(regions.to_dict("records"), texts(regions, "cytoband"), origin, strict=True):
+        level = 1 if row["type"] == "gain" else -1
+        own = np.flatnonzero((index.low < zero + row["end"]) & (index.high > zero + row["start"]))
+        apart = np.maximum(index.start[own] - row["peak_end"], row["peak_start"] - index.end[own])
+        inside, beside = (index.names[own[rows]].tolist() for rows in (apart < 0, (apart >= 0) & (apart < _NEAR)))
+        telling, near = (telling_gene(genes, level, listed) for genes in (inside, beside))
+        if near:
+            text = f"{telling} (near {near})" if telling else f"near {near}"
+        else:
+            alone = inside[0] if len(inside) == len(own) == 1 else None
+            text = telling or alone or band or f"{row['chrom']}:{span_text(row['start'], row['end'])}"
+        headlines.append((text, bool(telling or near)))
     return headlines

@@ -12,7 +12,7 @@ from cnseg.report.views import SampleView
 Box = tuple[float, float, float, float]
 #: A purity fit this many nats worse than the best has the palest colour.
 _COST_LIMIT = 15.0
-_COST_SHADES = ["#" + bytes(rgb).hex() for rgb in style.blend(style.COST_COLOURS, np.linspace(0, 1, 8))]
+_COST_SHADES = ["#" + bytes(rgb).hex() for rgb in style.blend(style.COST_COLOURS, np.linspace(0, 1, 6))]
 _DETECTED = style.SEGMENT_COLOURS[4]
 
 

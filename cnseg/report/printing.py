@@ -1,11 +1,17 @@
 """Drawings as the pages of a PDF, and those pages as PNG."""
 
 import io
+import struct
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.metadata import distribution
 
+import numpy as np
 import PIL.Image
 import pypdfium2
+from numpy.typing import NDArray
+from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
@@ -17,12 +23,15 @@ from cnseg.report.drawing import Drawing, Image, Paths, Text
 _FONTS, _DPI = ("DejaVuSans", "DejaVuSans-Bold"), 200
 
 
+def _rgb(colour: str) -> str:
+    return " ".join(f"{channel / 255:.4f}" for channel in bytes.fromhex(colour[1:]))
+
+
 def _paths(canvas: Canvas, paths: Paths) -> None:
-    canvas.setFillColor(paths.colour)
-    canvas.setStrokeColor(paths.colour)
-    canvas.setLineWidth(paths.width)
-    canvas.setLineCap(int(paths.rounded))
-    canvas.addLiteral(paths.written("\n%g %g m", " %g %g l") + (" S" if paths.width else " f"))
+    """Write PDF's own operators, since a call for each of thousands of dots would be slow."""
+    colour, outline = _rgb(paths.colour), paths.written("\n%g %g m", " %g %g l")
+    stroked = f"{colour} RG {paths.width:g} w {int(paths.rounded)} J{outline} S"
+    canvas.addLiteral(stroked if paths.width else f"{colour} rg{outline} f")
 
 
 def _text(canvas: Canvas, text: Text) -> None:
@@ -34,8 +43,8 @@ def _text(canvas: Canvas, text: Text) -> None:
     else:
         line.setTextTransform(1, 0, 0, -1, text.x - before, text.y + below)
     line.setFont(font, text.size)
-    line.setFillColor(text.colour)
     line.textOut(text.text)
+    canvas.addLiteral(f"{_rgb(text.colour)} rg")
     canvas.drawText(line)
 
 
@@ -43,6 +52,17 @@ def _image(canvas: Canvas, image: Image) -> None:
     canvas.drawImage(ImageReader(PIL.Image.fromarray(image.pixels[::-1])), *image.box)
 
 
+@contextmanager
+def _binary_streams() -> Iterator[None]:
+    """ReportLab would spell its streams in ASCII, which is slow and a quarter longer."""
+    usual, rl_config.useA85 = rl_config.useA85, 0
+    try:
+        yield
+    finally:
+        rl_config.useA85 = usual
+
+
+@_binary_streams()
 def pdf_of(drawings: Iterable[Drawing], title: str) -> bytes:
     """Return a PDF with a page for each drawing. Its text stays text, as journals ask, and it holds no clock time."""
     for font in _FONTS:
@@ -65,14 +85,25 @@ def pdf_of(drawings: Iterable[Drawing], title: str) -> bytes:
     return canvas.getpdfdata()
 
 
-def _png(image: PIL.Image.Image) -> bytes:
-    stream = io.BytesIO()
-    image.save(stream, "png", dpi=(_DPI, _DPI), compress_level=3)
-    return stream.getvalue()
+def _png(pixels: NDArray[np.uint8]) -> bytes:
+    """Rows go unfiltered: a drawing is mostly blank, and Pillow's search for a filter would take twice the time."""
+    height, width, _ = pixels.shape
+    rows = np.zeros((height, 1 + 3 * width), np.uint8)
+    rows[:, 1:] = pixels.reshape(height, -1)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0),  # 8 bits each of red, green and blue
+        b"pHYs" + struct.pack(">IIB", *[round(_DPI / 0.0254)] * 2, 1),  # pixels a metre
+        b"IDAT" + zlib.compress(rows.data, 2),
+        b"IEND",
+    )
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 
 def pngs_of(pdf: bytes, count: int, threads: int) -> Iterator[bytes]:
     """Yield the first pages of a PDF as PNG. PDFium must stay on one thread, so the others only compress."""
     with pypdfium2.PdfDocument(pdf) as document:
         options = {"scale": _DPI / 72, "rev_byteorder": True, "no_smoothimage": True}
-        yield from ordered_map(_png, (document[page].render(**options).to_pil() for page in range(count)), threads)
+        yield from ordered_map(
+            _png, (document[page].render(**options).to_numpy().copy() for page in range(count)), threads
+        )

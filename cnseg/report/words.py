@@ -4,9 +4,11 @@ import math
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from cnseg.core.arrays import Columns
@@ -166,15 +168,15 @@ def filter_words(reasons: str) -> str:
 def copy_words(calls: Columns) -> list[str]:
     """Write each call's copy number, with its range if it has one. Empty if it is unknown or the call was filtered."""
 
-    def text(whole: float, copies: float, low: float, high: float, subclonal: bool, reasons: str) -> str:
-        if reasons or math.isnan(whole):
-            return ""
-        remarks = ["subclonal"] * subclonal + ([f"{low:.0f} to {high:.0f}"] if high - low >= 1 else [])
-        number = f"{copies:.1f}" if subclonal and not math.isnan(copies) else f"{whole:.0f}"
-        return f"{number} ({', '.join(remarks)})" if remarks else number
+    @cache
+    def text(copies: float, low: float, high: float, subclonal: bool) -> str:
+        remarks = ["subclonal"] * subclonal + [f"{low:.0f} to {high:.0f}"] * (0 <= low <= high - 1)
+        return "" if copies < 0 else f"{copies:.{int(subclonal)}f}" + f" ({', '.join(remarks)})" * bool(remarks)
 
-    names = ("copy_number", "copies", "copy_number_low", "copy_number_high", "subclonal", "filter")
-    return list(map(text, *(calls[name].tolist() for name in names)))
+    copies = np.where(calls["subclonal"], np.maximum(calls["copies"], 0).round(1), calls["copy_number"])
+    copies[(calls["filter"] != "") | np.isnan(calls["copy_number"])] = np.nan
+    values = np.nan_to_num([copies, calls["copy_number_low"], calls["copy_number_high"]], nan=-1).tolist()
+    return list(map(text, *values, calls["subclonal"].tolist()))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ const [MAX_NAMED_ROWS, MAX_NAME_LENGTH, MAX_PATIENTS] = [40, 26, 24];
 const [FREQUENCY_HEIGHT, LABEL_LANES] = [220, 3];
 let heat; // a canvas with a pixel for each sample and bin
 
-const regionName = (row) => `${row.headline} ${style.SHADES[NEUTRAL + row.level]}`;
+const regionName = (row) => `${style.SHADES[NEUTRAL + row.level]}: ${row.headline}`;
 
 function regionTable() {
   const link = (row, text, changes) => element("a", { href: "#", onclick: (click) => (click.preventDefault(), go(changes)) }, text);

@@ -99,7 +99,7 @@ function drawProfile(sample, view, marked) {
   const { bottom } = alleles ?? depth;
   const genes = zoomed ? placedGenes(depth, marked) : [];
   const lanes = Math.max(0, ...genes.map((gene) => gene.lane + 1));
-  const under = zoomed && (lanes || overview.bands.length) ? BAND_HEIGHT + GENE_LANE * lanes : 0;
+  const under = zoomed && (lanes || overview.bands.length) ? BAND_HEIGHT + GENE_LANE * lanes + 4 : 0;
   const focal = zoomed ? [] : overlapping(sample.events, view).filter((event) => !event.broad);
   showPlot($("profile"), depth, bottom + under + 44, [
     legend(sample.legend, right),

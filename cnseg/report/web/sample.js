@@ -51,7 +51,7 @@ function showCalls(sample) {
   const link = (call) => element("a", { href: address({ at: placeText(padded(call)) }) }, placeText(call));
   const shown = order.map((number) => calls[number]).filter((call) => isChange(call) || $("with-neutral").checked);
   const columns = [
-    { title: "Call", value: (call) => call.shade, text: callName, show: callChip },
+    { title: "Call", value: (call) => call.shade, text: callText, show: (call) => [callChip(call), isFiltered(call) && element("p", { className: "note reason" }, call.filter_words)] },
     { title: "Segment", value: (call) => call.x0, text: placeText, show: link },
     has(calls, "cytoband") && bandColumn,
     sizeColumn,
@@ -60,7 +60,6 @@ function showCalls(sample) {
     numberColumn("log2", "log2", fixed),
     has(calls, "probes") && numberColumn("Probes", "probes", whole),
     has(calls, "q_value") && numberColumn("q-value", "q_value", probability),
-    has(calls, "filter_words") && { ...textColumn("Filter", "filter_words"), kind: "wrapped" },
     (overview.genes.length > 0 || has(calls, "genes")) && genesColumn(genesOf),
   ];
   showTable($("call-table"), columns, shown, { nothing: sample.row.noChange });

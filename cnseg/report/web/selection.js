@@ -8,7 +8,7 @@ function sampleColumns(at) {
   const name = (row) => [element("a", { href: address({ sample: row.sample, at }) }, row.sample), row.kind && ` (${row.kind})`];
   const chips = (row) => row.noChange || element("div", { className: "chips" }, row.events.map((event) => eventChip(row.sample, event)));
   return [
-    { title: "Sample", value: (row) => row.sample, text: (row) => `${row.sample} ${row.kind}`, show: name },
+    { title: "Sample", kind: "name", value: (row) => row.sample, text: (row) => `${row.sample} ${row.kind}`, show: name },
     has(rows, "patient") && textColumn("Patient", "patient"),
     has(rows, "group") && textColumn("Group", "group"),
     has(rows, "fraction") && textColumn("Tumour fraction", "fraction"),
@@ -53,7 +53,7 @@ async function chosenSamples({ filter = "", change, region }) {
   const recurrent = overview.regions[region];
   if (recurrent) {
     const rows = await withCalls(recurrent.carriers.map((number) => overview.samples[number]), recurrent, style.SHADES[NEUTRAL + recurrent.level]);
-    return { rows, at: placeText(padded(recurrent)), name: recurrent.headline, words: `${regionName(recurrent)}: its ${rows.length} carriers.` };
+    return { rows, at: placeText(padded(recurrent)), name: "Call", words: `The ${rows.length} carriers of the region “${regionName(recurrent)}”.` };
   }
   const place = findPlace(filter);
   const named = overview.samples.some((row) => row.sample.toLowerCase().includes(filter.trim().toLowerCase()));
