@@ -23,16 +23,16 @@ INPUTS = {
 }
 
 
-def browser_seconds(page_file: Path) -> list[float]:
+def browser_seconds(page_file: Path, sample: str) -> list[float]:
     """Return the CPU seconds of the page's thread to open it, to open a sample, and to find a gene."""
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(300_000)
         session, totals = page.context.new_cdp_session(page), [0.0]
         session.send("Performance.enable", {"timeDomain": "threadTicks"})
-        for place in ("", "#sample=0", "#sample=0&at=EGFR"):
+        for place in ("", f"#sample={sample}", f"#sample={sample}&at=EGFR"):
             page.goto(page_file.as_uri() + place)
-            page.wait_for_selector(f"body[data-shown='{place}']")
+            page.wait_for_function("() => document.body.dataset.shown === location.hash")
             metrics = {metric["name"]: metric["value"] for metric in session.send("Performance.getMetrics")["metrics"]}
             totals.append(metrics["TaskDuration"])
     return [totals[step + 1] - totals[step] for step in range(3)]
@@ -48,8 +48,9 @@ def measured(case: str, folder: Path) -> list[float]:
     outputs = [f"--{flag}={folder / flag}" for flag in ("pdf", "figure-dir", "multiqc")]
     page = folder / "report.html"
     cost = measure(*CNSEG, "report", folder / "calls.bed", *build, *inputs, *outputs, "--output", page)
-    figures = sum(path.stat().st_size for path in (folder / "pdf", *(folder / "figure-dir").iterdir()))
-    return [cost.cpu, cost.memory, page.stat().st_size / 1e6, figures / 1e6, *browser_seconds(page)]
+    figures = sum(path.stat().st_size for path in (folder / "pdf", *(folder / "figure-dir").glob("*.png")))
+    first = (folder / "samples.tsv").read_text().splitlines()[1].split("\t")[0]
+    return [cost.cpu, cost.memory, page.stat().st_size / 1e6, figures / 1e6, *browser_seconds(page, first)]
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ TEXT_SIZE = 7.0
 
 @dataclass(frozen=True)
 class Paths:
-    """`points` is paths by corners by x and y. They are filled if `width` is 0, and a line of no length is a dot."""
+    """`points` is paths by corners by x and y. They are filled if `width` is 0, and a short `rounded` line is a dot."""
 
     points: Floats
     colour: str
@@ -86,7 +86,7 @@ class Drawing:
 
     def dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: float) -> None:
         """Draw one dot of those that would nearly hide each other."""
-        points = _corners(x, y, x, y)
+        points = _corners(x, y, np.add(x, 0.1), y)  # PDFium would stretch a line of no length
         cells = np.round(points[:, 0] / min(0.7 * size, 1)) @ [1e5, 1]
         self.add(Paths(points[np.unique(cells, return_index=True)[1]], colour, size, rounded=True))
 

@@ -13,7 +13,7 @@ function cloud(points, panel) {
   for (let at = first; at < last; at++) {
     const [x, y] = [panel.x(points.x[at]), panel.y(points.hundredths[at] / 100)];
     const square = 1e4 * Math.round(x / cell) + Math.round(y / cell);
-    if (!dots[points.shade[at]].has(square)) dots[points.shade[at]].set(square, `M${x.toFixed(1)} ${y.toFixed(1)}h0`);
+    if (!dots[points.shade[at]].has(square)) dots[points.shade[at]].set(square, `M${x.toFixed(1)} ${y.toFixed(1)}h.1`);
   }
   const path = (shade) => shape("path", { d: [...dots[shade].values()].join(""), stroke: style.PROBE_COLOURS[shade], "stroke-width": size, "stroke-linecap": "round" });
   return group("points", style.DRAWING_ORDER.filter((shade) => dots[shade].size).map(path));
