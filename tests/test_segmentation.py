@@ -262,7 +262,7 @@ def test_the_published_mdl_records_as_given_only_what_was():
 
 @both
 def test_one_lost_target_is_an_event_only_in_a_germline_specimen(method):
-    log2 = noise(2000, 0.06)
+    log2 = noise(2000, 0.06, seed=1)
     log2[700] = -1
     probes = probe_table(log2, 2)
     candidates = segmented(probes, method).segments

@@ -10,9 +10,10 @@ from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.cleaning import MIN_SD, cleaned_depth, gap_log_odds
 from cnseg.segment.clusters import level_cost
 from cnseg.segment.search import Search
-from cnseg.segment.waves import Waves, fit_waves
+from cnseg.segment.waves import WHITE, Waves, fit_waves
 
 FAIR, PLAIN = 0.5, 15.0  # log E-values
+STRONG_WAVES = 0.5  # in variance, over the white noise
 MAX_ROUNDS, SETTLED = 6, 0.95
 POSITION_BLUR = 4.0  # a jump of one SD fits about as well at this many more positions, so it need not be given exactly
 
@@ -51,21 +52,18 @@ def _description_length(measured: Measured) -> float:
     return n / 2 * np.log(misfit * waves.innovation + MIN_SD) + segments + 2 * np.log(n) * len(waves.variances)
 
 
-def measure_depth(loci: Loci) -> Measured:
-    """Measure a sample that has at least one probe.
+def _alternate(search: Search, proposed: Ints, start: Waves) -> Measured:
+    """Waves are measured between breakpoints, and breakpoints are judged against the waves, so the two take turns.
 
-    Waves are measured between breakpoints, and breakpoints are judged against the waves, so the two take turns. They
-    start from white noise, since waves that are too tall would hide the events that make them so.
+    Candidates must stand out of the `start`, but are first judged against its white part alone, since waves that are
+    too tall would hide the events that make them so.
     """
-    depth = cleaned_depth(loci)
-    narrow = fit_waves(depth.weights, depth.totals, loci.offsets, widest=4)  # few such windows hold a breakpoint
-    search = Search(loci.offsets, gap_log_odds(loci), depth)
-    candidates = search.with_waves(narrow).settle(search.propose(loci.threads), search.loose)
+    candidates = search.with_waves(start).settle(proposed, search.loose)
 
     def between(edges: Ints) -> Measured:
-        return _explained(search.with_waves(fit_waves(depth.weights, depth.totals, edges)), candidates)
+        return _explained(search.with_waves(fit_waves(search.depth.weights, search.depth.totals, edges)), candidates)
 
-    found = _explained(search.with_waves(Waves(narrow.variances[:1], np.zeros(1))), candidates)
+    found = _explained(search.with_waves(Waves(start.variances[:1], np.zeros(1))), candidates)
     for _ in range(MAX_ROUNDS):
         before, found = found, between(found.likely)
         if found.breakpoints >= SETTLED * before.breakpoints:
@@ -76,6 +74,21 @@ def measure_depth(loci: Loci) -> Measured:
     # A faint wave vanishes once its crests are cut out as events. Measured between plain breakpoints alone, it shows.
     plain = found.likely[search.with_waves(waves).log_e_values(found.likely) >= PLAIN]
     return found if len(plain) == len(found.likely) else min(found, between(plain), key=_description_length)
+
+
+def measure_depth(loci: Loci) -> Measured:
+    """Measure a sample that has at least one probe.
+
+    The narrowest windows seldom hold a breakpoint, and so give a first idea of the noise. If they show strong waves,
+    those may yet be a step every few probes, and the shorter of the two descriptions wins.
+    """
+    depth = cleaned_depth(loci)
+    search = Search(loci.offsets, gap_log_odds(loci), depth)
+    narrow, proposed = fit_waves(depth.weights, depth.totals, loci.offsets, widest=4), search.propose(loci.threads)
+    found = _alternate(search, proposed, narrow)
+    if narrow.variances[1:].sum() < STRONG_WAVES * narrow.variances[0]:
+        return found
+    return min(found, _alternate(search, proposed, WHITE), key=_description_length)
 
 
 def with_alleles(depth: Measured, alleles: AlleleTrack) -> Measured:
