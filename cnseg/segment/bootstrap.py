@@ -75,7 +75,6 @@ def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Genera
     alleles = _null_alleles(search.alleles, edges, offsets, rng) if search.alleles else None
     null = Search(offsets, np.zeros(size), depth, alleles).with_waves(waves)
     found = null.with_allele_cuts(null.propose())
-    found = found[null.log_e_values(found) >= null.loose]
     null = replace(null, depth=replace(null.depth, clusters=own.clusters, inverse_df=own.inverse_df))
     strengths = null.log_e_values(null.settle(found, null.loose))
     return Null(np.sort(strengths[np.isfinite(strengths)]) + np.log(size), size)
