@@ -41,10 +41,12 @@ class Loci:
         log2, weight = probes["log2"].to_numpy(np.float64), probes["weight"].to_numpy(np.float64)
         usable = np.isfinite(log2) & (weight > 0)
         rows = slice(None) if usable.all() else usable
-        chrom, kind = (pd.Categorical(probes[column]) for column in ("chrom", "class"))
+        chrom, kind = (pd.Categorical(probes[column].array) for column in ("chrom", "class"))
+        classes = {name: kind.codes == code for code, name in enumerate(kind.categories.tolist())}
+        masked, off, zero = (classes.get(name, np.zeros(len(probes), bool)) for name in ("masked", "off", "zero"))
         codes = chrom.codes[rows]
         firsts = np.flatnonzero(np.concatenate([[len(codes) > 0], codes[1:] != codes[:-1]]))
-        wanted = len(probes) - np.count_nonzero(kind == "masked")
+        wanted = len(probes) - np.count_nonzero(masked)
         names = chrom.categories.tolist()
         chromosomes = tuple(str(names[code]) for code in codes[firsts])
         return cls(
@@ -55,8 +57,8 @@ class Loci:
             end=np.ascontiguousarray(probes["end"].to_numpy(np.int64)[rows]),
             log2=np.ascontiguousarray(log2[rows]),
             weight=np.ascontiguousarray(weight[rows]),
-            off_target=np.asarray(kind == "off")[rows],
-            zero=np.asarray(kind == "zero")[rows],
+            off_target=off[rows],
+            zero=zero[rows],
             missing_share=max(0.0, 1 - len(codes) / wanted) if wanted else 1.0,
             assay=assay_of(probes),
             genome=Genome.of(probes.attrs.get("genome"), chromosomes),
@@ -74,11 +76,13 @@ class Loci:
         """Return the index of the first probe after each boundary between segments; -1 on other chromosomes.
 
         A boundary inside a bin, as when another tool goes by midpoints, leaves the bin on the side with more of it.
+        `position` may have several rows, such as the starts and the ends.
         """
         numbers = {key(name): number for number, name in enumerate(self.chromosomes)}
-        codes, names = pd.factorize(chrom)
-        number = np.array([numbers.get(key(name), -1) for name in names.tolist()], np.int64)[codes]
-        found, known = np.full(len(position), -1), number >= 0
+        names = chrom.tolist()
+        numbered = {name: numbers.get(key(name), -1) for name in set(names)}
+        number = np.broadcast_to(np.array([numbered[name] for name in names], np.int64), position.shape)
+        found, known = np.full(position.shape, -1), number >= 0
         number, at = number[known], position[known]
         after = np.searchsorted(self.places, number * STRIDE + at)
         before = np.maximum(after - 1, self.offsets[number])

@@ -11,7 +11,8 @@ from cnseg.segment.noise import Measured
 from cnseg.segment.search import Search
 from cnseg.segment.waves import fit_waves
 
-REPLICATE_PROBES = 100  # resampled probes for each of `--resamples`
+#: Each of `--resamples` adds this fraction of the sample's probes to the null, but within these limits.
+REPLICATE_FRACTION, REPLICATE_PROBES = 1 / 800, (30, 100)
 TAIL_BREAKPOINTS = 60  # the strongest false breakpoints, to which the null's tail is fitted
 SLOPE_WEIGHT = 30  # the weight, in breakpoints, of the normal law's slope in that fit
 MIN_RATE = 0.6  # of the false breakpoints that the normal law expects
@@ -65,7 +66,12 @@ def _null_alleles(own: AlleleTrack, edges: Ints, offsets: Ints, rng: np.random.G
 
 def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Generator) -> Null:
     """Lay resampled residuals on segments like the sample's, in level and length, and search them like the sample."""
-    own, n, size, lengths = search.depth, len(search), resamples * REPLICATE_PROBES, np.diff(edges)
+    own, n, size, lengths = (
+        search.depth,
+        len(search),
+        resamples * int(np.clip(len(search) * REPLICATE_FRACTION, *REPLICATE_PROBES)),
+        np.diff(edges),
+    )
     length, precision = int(np.clip(lengths @ lengths / n, 20, size / 20)), own.weights[-1] / n
     offsets = np.append(np.arange(0, size, length), size)
     levels = rng.choice(own.expected_levels(edges), len(offsets) - 1, p=lengths / n)

@@ -45,7 +45,9 @@ def _candidate_edges(profile: Profile, segments: pd.DataFrame) -> Ints:
     # The two files name the same chromosomes, so 23 in one and X in the other can only be one.
     keys = {chromosome_key(name) for name in profile.chromosomes}
     key = chromosome_key if keys & {"23", "24"} and keys & {"X", "Y"} else human_key
-    bounds = [profile.locate(segments["chrom"], segments[side].to_numpy(np.int64), key) for side in ("start", "end")]
+    bounds = profile.locate(
+        segments["chrom"], np.array([segments["start"].array, segments["end"].array], np.int64), key
+    )
     if len(profile) and not (bounds[1] > bounds[0]).any():
         raise InputError(
             f"no segment of sample {profile.sample!r} covers any of its probes. "

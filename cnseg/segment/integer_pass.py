@@ -35,7 +35,7 @@ def integer_edges(profile: Profile, edges: Ints, expected: Callable[[str, Ints],
     """
     from cnseg.segment.kernels.states import median_states, smoothed_wave
 
-    search, first, last = profile.measured.search, edges[:-1], edges[1:]
+    search, first, last, lengths = profile.measured.search, edges[:-1], edges[1:], np.diff(edges)
     depth, alleles, wave = search.depth, search.alleles, search.depth.waves.local
     total, minor = np.nonzero(COPIES[:, None] >= 2 * COPIES) if alleles else (COPIES, COPIES)
     levels = np.array([expected(name, COPIES) for name in profile.chromosomes]).take(total, axis=1)
@@ -50,24 +50,32 @@ def integer_edges(profile: Profile, edges: Ints, expected: Callable[[str, Ints],
         )
         table, row, probe, free_fits = alleles.table.take(columns, axis=1), alleles.row, alleles.probe, fits.max(axis=1)
         misfits -= fits[:, columns]
-    frequencies, leave = _chain(total, misfits.argmin(axis=1), last - first, np.append(np.diff(chromosome) == 0, False))
-    values, precision, free = depth.values, depth.precision / wave[0], np.repeat(means, last - first)
-    if wave[1]:  # take out the wave, as it shows around the free segments
-        root = np.sqrt(precision)
-        values = values - smoothed_wave((values - free) * root, wave) / root
+    frequencies, leave = _chain(total, misfits.argmin(axis=1), lengths, np.append(np.diff(chromosome) == 0, False))
 
-    def decode(numbered: tuple[int, slice]) -> Ints:
-        number, span = numbered
+    def decode(number: int) -> tuple[Ints, Floats]:
+        """Return a chromosome's states, and how many nats worse than by its free level each segment is described."""
+        span, rows = (
+            slice(*profile.offsets[number : number + 2]),
+            slice(*np.searchsorted(chromosome, [number, number + 1])),
+        )
+        values, precision, free = (
+            depth.values[span],
+            depth.precision[span] / wave[0],
+            np.repeat(means[rows], lengths[rows]),
+        )
+        if wave[1]:  # take out the wave, as it shows around the free segments
+            root = np.sqrt(precision)
+            values = values - smoothed_wave((values - free) * root, wave) / root
         own = slice(*np.searchsorted(probe, [span.start, span.stop]))
-        tracks = (values[span], precision[span], levels[number], table, row[own], probe[own] - span.start)
-        return median_states(*tracks, search.log_odds[span], frequencies, leave)
+        at, chain = probe[own] - span.start, (search.log_odds[span], frequencies, leave)
+        states = median_states(values, precision, levels[number], table, row[own], at, *chain)
+        losses = precision / 2 * ((values - levels[number][states]) ** 2 - (values - free) ** 2)
+        np.subtract.at(losses, at, table[row[own], states[at]].astype(np.float64))
+        return states, np.add.reduceat(losses, first[rows] - span.start)
 
-    states = np.concatenate(list(ordered_map(decode, enumerate(profile.spans()), profile.threads)))
-    fitted = levels[np.repeat(np.arange(len(levels)), np.diff(profile.offsets)), states]
-    losses = precision * ((values - fitted) ** 2 - (values - free) ** 2) / 2
-    losses -= np.bincount(probe, table[row, states[probe]], len(losses))
+    states, losses = map(np.concatenate, zip(*ordered_map(decode, range(len(levels)), profile.threads), strict=True))
     new = 1 + np.flatnonzero((states[1:] != states[:-1]) & np.isfinite(search.log_odds[1:]))
     inside = np.searchsorted(new, last) - np.searchsorted(new, first, "right")
-    stays = np.add.reduceat(losses, first) + free_fits - np.log(leave.max()) * inside > OWN_LEVEL_PENALTY
+    stays = losses + free_fits - np.log(leave.max()) * inside > OWN_LEVEL_PENALTY
     new = new[~stays[np.searchsorted(edges, new, "right") - 1]]
     return np.unique(np.concatenate([profile.offsets, new, first[stays], last[stays]]))

@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cnseg.core.arrays import Ints
+from cnseg.core.assay import at_length
 from cnseg.core.loci import Loci
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.cleaning import MIN_SD, cleaned_depth, gap_log_odds
 from cnseg.segment.clusters import level_cost
-from cnseg.segment.search import Search
-from cnseg.segment.waves import WHITE, Waves, fit_waves
+from cnseg.segment.search import Search, penalty
+from cnseg.segment.waves import Waves, fit_waves
 
 FAIR, PLAIN = 0.5, 15.0  # log E-values
 STRONG_WAVES = 0.5  # in variance, over the white noise
+#: In the SD of a mean of so many probes, none of 21 real normals was this much wavier than its panel of normals
+#: predicted. More than that is a tumour's many faint events.
+ASSAY_PROBES, MAX_EXCESS = 128, 1.45
 MAX_ROUNDS, SETTLED = 6, 0.95
 POSITION_BLUR = 4.0  # a jump of one SD fits about as well at this many more positions, so it need not be given exactly
 
@@ -52,28 +56,37 @@ def _description_length(measured: Measured) -> float:
     return n / 2 * np.log(misfit * waves.innovation + MIN_SD) + segments + 2 * np.log(n) * len(waves.variances)
 
 
-def _alternate(search: Search, proposed: Ints, start: Waves) -> Measured:
+def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Measured:
     """Waves are measured between breakpoints, and breakpoints are judged against the waves, so the two take turns.
 
     Candidates must stand out of the `start`, but are first judged against its white part alone, since waves that are
-    too tall would hide the events that make them so.
+    too tall would hide the events that make them so. They may inflate the variance of a mean by `most`.
     """
     candidates = search.with_waves(start).settle(proposed, search.loose)
 
-    def between(edges: Ints) -> Measured:
-        return _explained(search.with_waves(fit_waves(search.depth.weights, search.depth.totals, edges)), candidates)
+    def between(edges: Ints) -> Search:
+        waves = fit_waves(search.depth.weights, search.depth.totals, edges)
+        return search.with_waves(waves.capped(ASSAY_PROBES, most * waves.variances.sum()))
 
-    found = _explained(search.with_waves(Waves(start.variances[:1], np.zeros(1))), candidates)
+    def standing(search: Search) -> Ints:
+        values = search.log_e_values(candidates)
+        return candidates[values >= min(penalty(np.count_nonzero(values >= FAIR) - len(search.offsets)), FAIR)]
+
+    current = search.with_waves(Waves(start.variances[:1], np.zeros(1)))
+    edges = standing(current)
     for _ in range(MAX_ROUNDS):
-        before, found = found, between(found.likely)
-        if found.breakpoints >= SETTLED * before.breakpoints:
+        before, current = len(edges) - len(search.offsets), between(edges)
+        edges = standing(current)
+        if len(edges) - len(search.offsets) >= SETTLED * before:
             break
-    waves = found.search.depth.waves
-    if len(waves.variances) > 1:
+    found = _explained(current, candidates)
+    if len(current.depth.waves.variances) > 1:
         return found
     # A faint wave vanishes once its crests are cut out as events. Measured between plain breakpoints alone, it shows.
-    plain = found.likely[search.with_waves(waves).log_e_values(found.likely) >= PLAIN]
-    return found if len(plain) == len(found.likely) else min(found, between(plain), key=_description_length)
+    plain = found.likely[current.log_e_values(found.likely) >= PLAIN]
+    if len(plain) == len(found.likely) or len((wavy := between(plain)).depth.waves.variances) == 1:
+        return found
+    return min(found, _explained(wavy, candidates), key=_description_length)
 
 
 def measure_depth(loci: Loci) -> Measured:
@@ -85,10 +98,13 @@ def measure_depth(loci: Loci) -> Measured:
     depth = cleaned_depth(loci)
     search = Search(loci.offsets, gap_log_odds(loci), depth)
     narrow, proposed = fit_waves(depth.weights, depth.totals, loci.offsets, widest=4), search.propose(loci.threads)
-    found = _alternate(search, proposed, narrow)
+    usual = at_length(loci.assay.inflation, ASSAY_PROBES) if loci.assay.inflation else np.inf
+    found = _alternate(search, proposed, narrow, float(MAX_EXCESS * usual) ** 2)
     if narrow.variances[1:].sum() < STRONG_WAVES * narrow.variances[0]:
         return found
-    return min(found, _alternate(search, proposed, WHITE), key=_description_length)
+    steps = search.settle(proposed, search.loose)
+    white = search.with_waves(fit_waves(depth.weights, depth.totals, steps, widest=1))
+    return min(found, _explained(white, steps), key=_description_length)
 
 
 def with_alleles(depth: Measured, alleles: AlleleTrack) -> Measured:

@@ -15,6 +15,7 @@ from cnseg.segment.depth import DepthTrack
 from cnseg.segment.waves import Waves
 
 PATH_PENALTY = 4.0  # nats for a cut in the first search: low, so that it proposes every event worth weighing
+BATCH = 1 << 15  # probes
 ALLELE_GRID = np.linspace(0, 0.49, 32)
 LONE_ODDS, ODDS_FOR_EACH = 0.05, 0.006  # false breakpoints at a new level that a sample is allowed
 LOOSE_RATE = 1 / 200  # false breakpoints for each probe at which candidates are still worth placing
@@ -44,13 +45,22 @@ class Search:
         """Return generous candidate edges: the best path through a grid of levels, as if the noise were white."""
         from cnseg.segment.kernels.viterbi import best_path
 
-        values, precision, grid = self.depth.values, self.depth.precision, self.depth.grid()
+        values, precision, grid, log_odds = (
+            self.depth.values,
+            self.depth.precision,
+            self.depth.grid(),
+            self.log_odds.copy(),
+        )
+        log_odds[self.offsets[:-1]] = np.inf  # a cut between chromosomes is free, so that short ones can go together
+        bounds = np.unique(
+            np.append(self.offsets[np.searchsorted(self.offsets, np.arange(0, len(self), BATCH))], len(self))
+        )
 
         def path(bounds: tuple[int, int]) -> Ints:
             span = slice(*bounds)
-            return span.start + best_path(values[span], precision[span], self.log_odds[span], grid, PATH_PENALTY)
+            return span.start + best_path(values[span], precision[span], log_odds[span], grid, PATH_PENALTY)
 
-        return np.concatenate([[0], *ordered_map(path, pairwise(self.offsets.tolist()), threads)])
+        return np.unique(np.concatenate([self.offsets, *ordered_map(path, pairwise(bounds.tolist()), threads)]))
 
     def with_allele_cuts(self, edges: Ints, sites: Ints | None = None) -> Ints:
         """Add to some edges a cut before each of the allele track's `sites`: by default, those of its best path."""

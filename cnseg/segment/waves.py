@@ -58,6 +58,13 @@ class Waves:
         middle = ar_variance * (1 - ar**2) + white * (1 + ar**2)
         return float(middle + np.sqrt(middle**2 - 4 * (white * ar) ** 2)) / 2
 
+    def capped(self, length: int, inflation: float) -> "Waves":
+        """Return the waves lowered, the slowest first, so that a mean of `length` probes has at most this inflation."""
+        each = _sum_variance(self.coefficients, np.array([length]))[0] / length
+        allowed = np.minimum(np.cumsum(self.variances * each), max(inflation, self.variances[0]))
+        variances = np.diff(allowed, prepend=0) / each
+        return Waves(variances[variances > 0], self.coefficients[variances > 0])
+
     def block_length(self, probes: int) -> float:
         """Return the mean block length that is best for a stationary bootstrap (Politis and White, 2004)."""
         v, m = self.variances, self.coefficients

@@ -9,7 +9,7 @@ import numpy as np
 from cnseg.core.arrays import Float32Matrix, Floats, Ints
 from cnseg.core.jit import inner, kernel
 
-TAIL = 0.025
+TAIL, STEADY = 0.025, 1e-6
 REACH, MIN_REACH = 60.0, 12  # search this many times the probes that a jump needs to show, and at least so many
 
 
@@ -25,21 +25,27 @@ def _misfits(values: Floats, precision: Floats, left: float, right: float, wave:
     n = values.size
     misfit, state, spread = np.empty(n), np.empty(n), np.empty(n)
     total, mean, variance = 0.0, 0.0, ar_variance
+    inverse, steady = 1 / (variance + white), False  # the gains soon settle, which saves the divisions
     for t in range(n):
         misfit[t], state[t], spread[t] = total, mean, variance
-        surprise, inverse = (values[t] - left) * math.sqrt(precision[t]) - mean, 1 / (variance + white)
+        surprise = (values[t] - left) * math.sqrt(precision[t]) - mean
         total += surprise * surprise * inverse
         mean = ar * (mean + variance * inverse * surprise)
-        variance = ar * ar * variance * white * inverse + innovation
+        if not steady:
+            before, variance = variance, ar * ar * variance * white * inverse + innovation
+            inverse, steady = 1 / (variance + white), before - variance <= STEADY * variance
     total = pull = stiffness = 0.0
+    inverse, steady, sharpness = 1.0, False, 1 / white
     for t in range(n - 1, -1, -1):
         residual = (values[t] - right) * math.sqrt(precision[t])
-        total, pull, stiffness = total + residual * residual / white, pull + residual / white, stiffness + 1 / white
+        total, pull = total + residual * residual * sharpness, pull + residual * sharpness
+        if not steady:
+            before, stiffness = stiffness, ar * ar * stiffness * inverse + sharpness
+            inverse, steady = 1 / (1 + stiffness * innovation), stiffness - before <= STEADY * stiffness
         slack = pull - stiffness * state[t]
         misfit[t] += total - state[t] * (pull + slack) - slack * slack * spread[t] / (1 + stiffness * spread[t])
-        inverse = 1 / (1 + stiffness * innovation)
         total -= pull * pull * innovation * inverse
-        pull, stiffness = ar * pull * inverse, ar * ar * stiffness * inverse
+        pull *= ar * inverse
     return misfit
 
 
@@ -69,7 +75,7 @@ def place(
     """
     points = np.empty((edges.size, 3), np.int64)
     long_run = wave[0] + wave[1] * (1 + wave[2]) / (1 - wave[2])
-    chromosome = 0
+    chromosome = site = 0
     for e in range(edges.size):
         j = edges[e]
         points[e, 0] = points[e, 1] = points[e, 2] = j
@@ -83,7 +89,11 @@ def place(
         reach = MIN_REACH + int(min(REACH * long_run / (shown + 1e-12), k - i))
         first, last = max(i, j - reach), min(k, j + reach)
         odds = _misfits(values[first:last], precision[first:last], left, right, wave)
-        top, favour, site = -np.inf, 0.0, np.searchsorted(probe, first)
+        top, favour = -np.inf, 0.0
+        while site > 0 and probe[site - 1] >= first:
+            site -= 1
+        while site < probe.size and probe[site] < first:
+            site += 1
         for t in range(1, odds.size):
             while site < probe.size and probe[site] < first + t:
                 favour += table[row[site], columns[e - 1]] - table[row[site], columns[e]]
