@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Run the Snakefile on test-data/, from ratios and from reads, and compare its tables with those of `cnseg run`.
+# Run the Snakefile on test-data/, from ratios, reads and plasma, and compare its tables with those of `cnseg run`.
 # The arguments go to snakemake, and the work is done under build/, which the cluster's nodes must see:
 #
 #   cluster/check.sh --cores 2
@@ -10,9 +10,10 @@ work=$repository/build/cluster
 rm -rf "$work"
 mkdir -p "$work"
 cd "$work"
-cp -R "$repository"/test-data/{tumours,reads} .
+cp -R "$repository"/test-data/{tumours,reads,plasma} .
 cp tumours/T1.cnr "tumours/it's \$(T1).cnr"
 rm tumours/T1.cnr
+mv reads/normal-snps.bam reads/normal.dat
 
 # same CASE FILE...
 same() {
@@ -34,18 +35,35 @@ YAML
 snakemake --snakefile "$repository/cluster/Snakefile" --configfile ratios.yml "$@"
 cnseg run tumours/it*.cnr tumours/T{2..5}.cnr --genome hg19 --samples '$(sheet).csv' --no-report \
     --outdir from-ratios-run
-same from-ratios regions.bed recurrent_arms.tsv scores.tsv
+same from-ratios regions.bed excluded_regions.bed recurrent_arms.tsv recurrent_genes.tsv scores.tsv
 
 cat > reads.yml <<'YAML'
 outdir: from-reads
-inputs: [reads/tumour.bam]
-normals: [reads/normal.bam]
+inputs: [reads/tumour-snps.bam]
+normals: [reads/normal.dat]
+sites: reads/snps.tsv
 genes: reads/genes.tsv
 method: lasso
 options:
-  count-reads: --fasta reads/genome.fa.gz --bin-size 5000
+  count-reads: --bin-size 5000
 YAML
 snakemake --snakefile "$repository/cluster/Snakefile" --configfile reads.yml "$@"
-cnseg run reads/tumour.bam --normal reads/normal.bam --genes reads/genes.tsv --method lasso \
-    --fasta reads/genome.fa.gz --bin-size 5000 --no-report --outdir from-reads-run
+cnseg run reads/tumour-snps.bam --normal reads/normal.dat --sites reads/snps.tsv --genes reads/genes.tsv --method lasso \
+    --bin-size 5000 --no-report --outdir from-reads-run
 same from-reads
+
+# One patient's samples, in two files.
+cut -f 1-5 plasma/samples.tsv > early.tsv
+cut -f 1-3,6- plasma/samples.tsv > late.tsv
+cat > plasma.yml <<'YAML'
+outdir: from-plasma
+inputs: [early.tsv, late.tsv]
+normals: [plasma/donors.tsv]
+samples: plasma/sheet.csv
+specimen: plasma
+genome: hg19
+YAML
+snakemake --snakefile "$repository/cluster/Snakefile" --configfile plasma.yml "$@"
+cnseg run early.tsv late.tsv --normal plasma/donors.tsv --samples plasma/sheet.csv --specimen plasma --genome hg19 \
+    --no-report --outdir from-plasma-run
+same from-plasma changes.tsv patient_segments.seg
