@@ -10,8 +10,7 @@ from tempfile import TemporaryFile
 
 import pandas as pd
 
-from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions
-from cnseg.commands.recurrent_regions import write_recurrence
+from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions, write_recurrence
 from cnseg.copynumber.call_gains_losses import Calls, gather, judge
 from cnseg.copynumber.tumour_fraction import needs_probes, tumour_fraction
 from cnseg.core.sample import Sheet
