@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from twins import lasso, merge, noise, place, published_mdl, resample, states, viterbi
 
+from cnseg.alleles.identity import Checks
+from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.depth import DepthTrack, prefix_sums
 from cnseg.segment.kernels.lasso import total_variation_fit
 from cnseg.segment.kernels.lasso_path import fuse
@@ -24,6 +26,22 @@ WAVY = Waves(np.array([0.7, 0.4]), np.array([0.0, 0.8]))
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 # Eighths give ties, constant runs and single probes.
 tied = st.lists(st.integers(-16, 24), min_size=1, max_size=25).map(lambda values: np.array(values) / 8)
+
+
+def some_alleles(rng, probes):
+    """A track of random likelihoods or, half of the time, none."""
+    table, ones = rng.normal(size=(12, 6)).astype(np.float32), np.ones(40)
+    sites = (
+        rng.integers(12, size=40),
+        np.sort(rng.integers(probes, size=40)),
+        np.arange(40),
+        ones / 2,
+        ones,
+        ones > 0,
+        ones,
+    )
+    track = AlleleTrack(table, np.linspace(0, 0.5, 6), np.log(rng.dirichlet([2] * 6)), *sites, Checks(), True, True)
+    return track if rng.random() < 0.5 else None
 
 
 @given(tied, tied)
@@ -58,7 +76,7 @@ def test_e_values_equal_merging_from_scratch(rng, waves, inverse_df):
     values = rng.normal(size=60) + np.repeat(rng.normal(0, 2, 6), 10)
     clusters = np.array([[0, 0.01, 30], [2, 0.1, 5]])[: rng.integers(3)]
     depth = replace(DepthTrack.of(values, rng.uniform(0.5, 2, 60), inverse_df), waves=waves, clusters=clusters)
-    search = Search(np.array([0, 1, 25, 60]), rng.normal(0, 0.3, 60), depth)
+    search = Search(np.array([0, 1, 25, 60]), rng.normal(0, 0.3, 60), depth, some_alleles(rng, 60))
     edges = np.union1d(search.offsets, rng.integers(60, size=rng.integers(14)))
     assert search.log_e_values(edges) == pytest.approx(merge.log_e_values(search, edges), abs=0.05)
 
@@ -68,6 +86,7 @@ def test_positions_equal_the_full_likelihood(rng, waves):
     values, log_odds = rng.normal(size=24) + 1.5 * (np.arange(24) >= 12), rng.choice([0, 1, -np.inf], 24)
     log_odds[12] = 0
     search = Search(np.array([0, 24]), log_odds, DepthTrack.of(values, rng.uniform(0.5, 2, 24))).with_waves(waves)
+    search = replace(search, alleles=some_alleles(rng, 24))
     assert search.positions(np.array([0, 12, 24]))[1].tolist() == place.place(search, 12).tolist()
 
 

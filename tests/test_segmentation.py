@@ -6,6 +6,7 @@ import pytest
 from profiles import cuts, probe_table, segmented, simulated
 
 import cnseg
+from cnseg.core.assay import Assay, with_assay
 from cnseg.core.stats import benjamini_hochberg, generator
 from cnseg.segment.bootstrap import resample
 from cnseg.segment.profile import Profile
@@ -272,3 +273,42 @@ def test_one_lost_target_is_an_event_only_in_a_germline_specimen(method):
     assert result.segments["log2"][1] == -1
     assert result.breakpoints["kept"].tolist() == [True, True]
     assert (result.breakpoints["q_value"] < 0.01).all()
+
+
+@both
+@pytest.mark.parametrize("length", [8, 15])
+def test_a_step_every_few_probes_is_no_wave(method, length):
+    copies = np.repeat(1 + np.cumsum(np.random.default_rng(0).integers(1, 3, 200)) % 3, length)
+    log2 = np.log2(0.3 + 0.35 * copies)
+    segments = segmented(probe_table(log2 + noise(len(log2), 0.12), 10), method).segments
+    assert np.mean(np.abs(np.repeat(segments["log2"], segments["probes"].astype(int)) - log2) < 0.15) > 0.95
+
+
+def test_waves_are_no_taller_than_the_normals_allow():
+    """A faint step every 60 probes or so is a wave, unless a panel of normals says that the assay has none."""
+    rng = np.random.default_rng(0)
+    levels = np.repeat(rng.normal(0, 0.1, 400), rng.geometric(1 / 60, 400))[:12_000]
+    probes = probe_table(levels + noise(12_000, 0.2), 10)
+    alone = Profile.from_table(probes).measured.breakpoints
+    known = Profile.from_table(with_assay(probes, Assay(noise=0.2, inflation=(1.0,) * 8, freedom=(30.0,) * 8)))
+    assert known.measured.breakpoints > 30 + alone
+
+
+def test_scaffolds_that_differ_by_a_bias_get_errors_that_hold_it():
+    bias, gained = np.random.default_rng(1).normal(0, 0.08, 1000), np.arange(1000) % 4 == 0
+    profile = Profile.from_table(probe_table(np.repeat(bias + 0.58 * gained, 20) + noise(20_000), 1000))
+    errors = profile.depth.errors(profile.offsets[:-1], profile.offsets[1:])
+    assert np.median(errors) == pytest.approx(np.hypot(0.08, 0.1 / np.sqrt(20)), rel=0.2)
+
+
+def test_a_generous_programs_candidates_keep_a_loose_fdr():
+    rng, kept = np.random.default_rng(0), []
+    for _ in range(4):
+        wave = np.convolve(rng.laplace(size=6079), 0.07 * 0.7 ** np.arange(80), "valid")
+        profile = Profile.from_table(probes := probe_table(wave + 1.5 * (np.arange(6000) // 200 % 2), 5))
+        search = profile.measured.search
+        candidates = segment_table(profile, search.settle(search.propose(), search.loose))
+        kept.append(
+            cnseg.bootstrap_fdr(probes, candidates, cnseg.BootstrapOptions(max_fdr=0.2)).breakpoints["kept"].sum()
+        )
+    assert 100 <= sum(kept) <= 100 / 0.75

@@ -11,13 +11,15 @@ from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.cleaning import MIN_SD, cleaned_depth, gap_log_odds
 from cnseg.segment.clusters import level_cost
 from cnseg.segment.search import Search, penalty
-from cnseg.segment.waves import Waves, fit_waves
+from cnseg.segment.waves import SPANS, Waves, fit_waves
 
 FAIR, PLAIN = 0.5, 15.0  # log E-values
 STRONG_WAVES = 0.5  # in variance, over the white noise
 #: In the SD of a mean of so many probes, none of 21 real normals was this much wavier than its panel of normals
 #: predicted. More than that is a tumour's many faint events.
 ASSAY_PROBES, MAX_EXCESS = 128, 1.45
+#: More contigs than this are scaffolds. The median square of a standard normal value within 2 of zero.
+MAX_CHROMOSOMES, MEDIAN_WITHIN_2_SDS = 200, 0.409
 MAX_ROUNDS, SETTLED = 6, 0.95
 POSITION_BLUR = 4.0  # a jump of one SD fits about as well at this many more positions, so it need not be given exactly
 
@@ -89,6 +91,20 @@ def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Mea
     return min(found, _explained(wavy, candidates), key=_description_length)
 
 
+def _with_scaffold_wave(found: Measured) -> Measured:
+    """Add a wave too slow to show inside a scaffold: the scatter of their means about the commonest level."""
+    depth, first, last = found.search.depth, found.likely[:-1], found.likely[1:]
+    means, variances, excess = depth.means(first, last), depth.variances(first, last), 0.0
+    ordered, quarter = np.sort(means), len(means) // 4
+    centre = ordered[np.argmin(ordered[quarter:] - ordered[:-quarter]) + quarter // 2]
+    for _ in range(20):
+        near = (means - centre) ** 2 <= 4 * (variances + excess)
+        excess = max(np.median((means[near] - centre) ** 2) / MEDIAN_WITHIN_2_SDS - np.median(variances[near]), 0)
+    waves, height = depth.waves, excess * depth.weights[-1] / len(depth)
+    slow = Waves(np.append(waves.variances, height), np.append(waves.coefficients, np.exp(-1 / SPANS[-1])))
+    return replace(found, search=found.search.with_waves(slow)) if height else found
+
+
 def measure_depth(loci: Loci) -> Measured:
     """Measure a sample that has at least one probe.
 
@@ -100,11 +116,11 @@ def measure_depth(loci: Loci) -> Measured:
     narrow, proposed = fit_waves(depth.weights, depth.totals, loci.offsets, widest=4), search.propose(loci.threads)
     usual = at_length(loci.assay.inflation, ASSAY_PROBES) if loci.assay.inflation else np.inf
     found = _alternate(search, proposed, narrow, float(MAX_EXCESS * usual) ** 2)
-    if narrow.variances[1:].sum() < STRONG_WAVES * narrow.variances[0]:
-        return found
-    steps = search.settle(proposed, search.loose)
-    white = search.with_waves(fit_waves(depth.weights, depth.totals, steps, widest=1))
-    return min(found, _explained(white, steps), key=_description_length)
+    if narrow.variances[1:].sum() >= STRONG_WAVES * narrow.variances[0]:
+        steps = search.settle(proposed, search.loose)
+        white = search.with_waves(fit_waves(depth.weights, depth.totals, steps, widest=1))
+        found = min(found, _explained(white, steps), key=_description_length)
+    return _with_scaffold_wave(found) if len(loci.chromosomes) > MAX_CHROMOSOMES else found
 
 
 def with_alleles(depth: Measured, alleles: AlleleTrack) -> Measured:

@@ -1,7 +1,7 @@
 """Every move is scored afresh after each merge, with variances from the full covariance matrix."""
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 
 def covariance(waves, n):
@@ -30,11 +30,24 @@ def log_e_values(search, edges):
         density = stats.norm.pdf(level, centre, np.sqrt(variance + centre_variance))
         return np.log(1 + odds @ density * np.sqrt(2 * np.pi * variance))
 
+    def alleles(*sides):
+        """The log Bayes factor that two sets of probes have two fractions, and not one."""
+        if not (track := search.alleles):
+            return 0.0
+        one, other = (np.isin(track.probe, side) for side in sides)
+        a, b, both = (
+            special.logsumexp(track.table[track.row[s]].sum(axis=0) + track.log_prior)
+            for s in (one, other, one | other)
+        )
+        factor = a + b - both
+        return factor / (1 + min(track.chance[one].sum(), track.chance[other].sum()) / 300) if factor > 0 else factor
+
     def step(h, i, j):
         (a, _, p), (b, _, q) = mean(h, i), mean(i, j)
         judged = (i - h == 1 and h in search.offsets) or (j - i == 1 and j in search.offsets)
         tries = n / (j - h) * (5 + 7.5 * np.log(j - h - 1))
         jump = half_z2(b - a, q - p, min(i - h, j - i), 0 if judged else depth.inverse_df)
+        jump += alleles(np.r_[h:i], np.r_[i:j])
         return jump + saved(a, p) + saved(b, q) - saved(*mean(h, j)[::2]) - np.log(tries) + search.log_odds[i]
 
     def bump(h, i, j, k):
@@ -43,6 +56,7 @@ def log_e_values(search, edges):
         tries = n * 260 / (j - i + 35) / max((q - around) @ cov @ (q - around) / (1 / v + 1 / (u + w)), 1)
         tilted = (c - a) ** 2 / ((r - p) @ cov @ (r - p)) / 2 - 4 + saved(a, p) + saved(c, r)
         levels = saved(b, q) + max(tilted, saved(outside, around)) - saved(*mean(h, k)[::2])
+        levels += alleles(np.r_[i:j], np.r_[h:i, j:k]) + max(alleles(np.r_[h:i], np.r_[j:k]) - 4, 0)
         return (
             half_z2(b - outside, q - around, j - i, depth.inverse_df)
             + levels

@@ -11,5 +11,9 @@ def place(search, cut):
     log_odds = search.log_odds[1:] - 0.5 * np.sum(
         residuals * np.linalg.solve(covariance(waves, n), residuals.T).T, axis=1
     )
+    if track := search.alleles:
+        fits, before = track.table[track.row], track.probe < cut
+        left, right = (np.argmax(fits[side].sum(axis=0) + track.log_prior) for side in (before, ~before))
+        log_odds += np.where(track.probe < np.arange(1, n)[:, None], fits[:, left], fits[:, right]).sum(axis=1)
     mass = np.cumsum(np.exp(log_odds - log_odds.max()))
     return 1 + np.searchsorted(mass / mass[-1], [0.025, 0.5, 0.975])
