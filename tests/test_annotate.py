@@ -232,3 +232,36 @@ def test_without_purity_the_panel_table_says_what_share_would_show(cnseg, tmp_pa
     assert int(table.finding["SMALL"].split("deep loss would show in ")[1].split("%")[0]) == pytest.approx(
         share, abs=1.5
     )
+
+
+def test_a_gene_says_whether_all_of_it_or_which_part_is_changed():
+    table = calls(("1", 0, 1200, "neutral", 9), ("1", 1200, 1500, "loss", 3), ("1", 1500, 2500, "neutral", 9))
+    own = genes(("PART", "1", 1000, 2000), ("WHOLE", "1", 1250, 1400), ("NONE", "1", 2100, 2200))
+    rows = annotate_genes(table, genes=own).genes.set_index("gene")
+    assert rows.loc["PART", ["extent", "changed_start", "changed_end"]].tolist() == ["part", 1200, 1500]
+    assert rows.extent.fillna("").tolist() == ["part", "whole", ""]
+
+
+def test_a_filtered_call_is_no_genes_call_but_is_not_hidden():
+    table = calls(("1", 0, 1200, "neutral", 9), ("1", 1200, 1500, "deep_loss", 3), ("1", 1500, 2500, "neutral", 9))
+    table = table.assign(filter=["PASS", "beyond_purity", "PASS"], loh=[True, None, True])
+    own = genes(("HIT", "1", 1000, 2000), ("BESIDE", "1", 2100, 2200))
+    result = annotate_genes(table, genes=own, gene_list=["HIT"])
+    assert result.genes.call.fillna("").tolist() == ["", "neutral"]
+    assert result.genes.loh.tolist() == [pd.NA, True]
+    assert result.panel["filter"][0] == "beyond_purity"
+    assert "seen but filtered: it is deeper" in result.panel.finding[0]
+
+
+def test_a_sliver_in_a_long_gene_speaks_for_it_only_with_probes():
+    edges = [0, 400_000, 412_000, 1_100_000]
+    table = calls(*zip("111", edges[:-1], edges[1:], ["neutral", "deep_loss", "neutral"], [200, 14, 400], strict=True))
+    own = genes(("LONG", "1", 0, 1_100_000), ("SHORT", "1", 350_000, 450_000))
+    assert annotate_genes(table, genes=own).genes.call.tolist() == ["neutral", "deep_loss"]
+    measured = probes("1", np.arange(0, 1_100_000, 5000), 0.0)
+    assert annotate_genes(table, genes=own, probes=measured).genes.call.tolist() == ["deep_loss", "deep_loss"]
+
+
+def test_a_known_gene_that_the_build_lacks_is_no_typing_error():
+    panel = annotate_genes(chr7(), HG19, gene_list=["MICA", "MICCA"]).panel
+    assert ["known gene" in finding for finding in panel.finding] == [True, False]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,8 +8,13 @@ from hypothesis import strategies as st
 from tumours import DIPLOID, FLAT, MB, copies_of, level, probes_of, table, tumour
 
 from cnseg import CallOptions, InputError, call_gains_losses, write_segments
+from cnseg.copynumber import sample_fit
+from cnseg.copynumber.call_gains_losses import arm_table
+from cnseg.copynumber.sample_fit import fit_sample
 from cnseg.core.genome import Genome
-from cnseg.io.results import read_arms, read_calls, read_landscape, read_samples
+from cnseg.core.sample import Sample
+from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
+from cnseg.io.tables import load
 
 DIRECTION = {"deep_loss": -1, "loss": -1, "neutral": 0, "gain": 1, "amplification": 1}
 
@@ -42,11 +49,104 @@ def test_without_a_purity_grades_follow_the_log2():
     assert other.calls["call"].tail(4).tolist() == ["loss", "loss", "amplification", "amplification"]
 
 
-def test_an_amplification_that_rests_on_a_doubtful_purity_is_a_gain():
-    karyotype = (3, 2, 3, 4, 3, 2, (3, 4), 2, 3, 3, 4, 2, 3, (2, 3), 3, 4, 2, 3, 3, 4)
-    segments = tumour(karyotype, 0.6, extra=[(21, 0, 1, level(6, 0.6)), (21, 1, 2, level(12, 0.6))])
-    assert call(segments).calls["call"].tail(2).tolist() == ["gain", "amplification"]
+#: Depth alone cannot tell whether the commonest level of this tumour has two copies or three.
+DOUBTFUL = (3, 2, 3, 4, 3, 2, (3, 4), 2, 3, 3, 4, 2, 3, (2, 3), 3, 4, 2, 3, 3, 4)
+
+
+def doubtful():
+    return tumour(DOUBTFUL, 0.6, extra=[(21, 0, 1, level(6, 0.6)), (21, 1, 2, level(12, 0.6))])
+
+
+def test_an_amplification_that_rests_on_a_doubtful_purity_is_a_gain(monkeypatch):
+    segments = doubtful()
+    diploid, triploid = (fit_sample(segments, None, Sample("T", ploidy=ploidy), None).fit for ploidy in (2, 3))
     assert call(segments, ploidy=2).calls["call"].tail(2).tolist() == ["amplification", "amplification"]
+    both = (replace(diploid.solutions[0], probability=0.6), replace(triploid.solutions[0], probability=0.4))
+    monkeypatch.setattr(sample_fit, "fit_purity", lambda *_, **__: replace(diploid, status="ambiguous", solutions=both))
+    result = call(segments)
+    assert result.calls["call"].tail(2).tolist() == ["gain", "amplification"]
+    assert result.calls[["copy_number_low", "copy_number_high"]].iloc[-2].tolist() in ([4, 6], [5, 6], [4, 7], [5, 7])
+
+
+def test_choosing_the_fit_that_was_chosen_changes_no_call():
+    free = call(doubtful())
+    purity, ploidy = free.samples.loc[0, ["purity", "ploidy"]]
+    chosen = call(doubtful(), purity=round(purity, 2), ploidy=ploidy)
+    pd.testing.assert_frame_equal(chosen.calls, free.calls)
+    assert chosen.samples.loc[0, "purity_status"] == "given"
+
+
+def test_a_faint_change_is_no_amplification_or_deep_loss_through_a_low_purity():
+    extra = [(21, 0, 30, level(6, 0.12)), (21, 30, 31, level(0, 0.12)), (21, 31, 32, level(40, 0.12))]
+    calls = call(tumour(DIPLOID, 0.12, extra=extra).assign(probes=5000.0), purity=0.12).calls.tail(3)
+    assert calls["call"].tolist() == ["gain", "loss", "amplification"]
+    assert calls["copy_number"].tolist() == pytest.approx([6, 0, 40], abs=1)
+
+
+def test_a_purity_that_leaves_a_chromosome_without_copies_makes_no_deep_loss_of_it():
+    calls = call(tumour(DIPLOID, 1, extra=[(21, 0, 2, -1)]), purity=0.5, ploidy=2).calls
+    assert calls["call"].iloc[[3, -1]].tolist() == ["loss", "deep_loss"]
+
+
+def test_copy_numbers_come_with_the_range_that_the_purity_leaves():
+    row = call(tumour(DIPLOID, 0.2, extra=[(21, 0, 1, level(60, 0.2))]).assign(probes=5000.0)).calls.iloc[-1]
+    assert row["copy_number_low"] < 0.9 * row["copy_number"] < 0.8 * row["copy_number_high"]
+
+
+@pytest.mark.parametrize(("first", "ploidy"), [(3, 3.2), (4, 3.3), (5, 3.3)])
+def test_calls_are_from_the_ploidy_whichever_level_is_commonest(first, ploidy):
+    karyotype = (first, *[3] * 8, *[4] * 8, 2, 2, 2, 5, 1)
+    result = call(tumour(karyotype, 0.75), purity=0.75, ploidy=ploidy)
+    assert result.calls["call"].map(DIRECTION).tolist() == np.sign(np.array(karyotype) - 3).tolist()
+    assert result.samples.loc[0, "neutral_log2"] == pytest.approx(level(3, 0.75), abs=0.01)
+
+
+@pytest.mark.parametrize("last", [2, 5])
+def test_half_way_between_two_whole_numbers_both_are_neutral(last):
+    karyotype = (*[3] * 9, *[4] * 9, 2, 5, last)
+    calls = call(tumour(karyotype, 0.75), purity=0.75, ploidy=np.mean(karyotype)).calls
+    assert calls["call"].head(20).tolist() == ["neutral"] * 18 + ["loss", "gain"]
+
+
+def test_the_trisomies_of_a_hyperdiploid_tumour_stay_gains():
+    karyotype = (*[2] * 9, *[3] * 9, 4, 1, 1)
+    calls = call(tumour(karyotype, 0.9), purity=0.9, ploidy=2.43).calls
+    assert calls["call"].map(DIRECTION).tolist() == np.sign(np.array(karyotype) - 2).tolist()
+
+
+def test_a_default_value_that_is_given_overrides_the_fit():
+    segments = tumour(DIPLOID, 0.6)
+    earlier = call(segments, compression=0.8).samples
+    found = [call_gains_losses(segments, fit=earlier, options=CallOptions(compression=given)) for given in (None, 1)]
+    assert [result.samples.loc[0, "compression"] for result in found] == [0.8, 1]
+
+
+def test_the_scatter_of_thousands_of_scaffolds_is_no_tumour():
+    rng = np.random.default_rng(1)
+    levels = np.append(rng.normal(0, 0.1, 3000), -1.5)
+    result = call(table((f"scaffold{n}", 0, 0.2, log2) for n, log2 in enumerate(levels)).assign(probes=40.0))
+    passing = result.calls.query("call != 'neutral' and filter == 'PASS'")
+    assert passing["chrom"].tolist() == ["scaffold3000"]
+    assert result.samples.loc[0, "purity_status"] == "not_estimable"
+
+
+def test_another_programs_copies_are_taken_as_they_are():
+    arms = Genome.of("hg38").arms.query("chrom != 'Y' and not acrocentric")
+    states = {"1p": (2, 0), "8q": (4, 1), "9p": (1, 0), "Xp": (1, 0), "Xq": (1, 0)}
+    major, minor = np.array([states.get(arm, (1, 1)) for arm in arms["arm"]]).T
+    columns = {"sample": "T", "chr": arms["chrom"], "startpos": arms["start"] + 1, "endpos": arms["end"]}
+    result = call(pd.DataFrame(columns | {"nMajor": major, "nMinor": minor}), genome="hg38", sex="XY")
+    assert result.calls[["major", "minor"]].to_numpy().tolist() == np.column_stack([major, minor]).tolist()
+    found = result.arms.set_index("arm")
+    assert found.loc[found["call"] != "neutral", "copy_number"].to_dict() == {"8q": 5, "9p": 1}
+    assert found.index[found["loh"].fillna(False)].tolist() == ["1p", "9p"]
+    assert result.samples.loc[0, ["hrd_loh", "doubled"]].tolist() == [2, False]
+
+
+def test_arms_from_a_table_of_calls_are_those_of_the_stage():
+    whole = human({"1q": level(3, 0.6), "9p": level(1, 0.6), "8q": level(3, 0.6)})
+    result = call(pd.concat([whole, whole[whole["log2"] != 0].assign(sample="E")]), genome="hg38")
+    pd.testing.assert_frame_equal(arm_table(result.calls, "hg38", samples=result.samples), result.arms)
 
 
 def test_a_single_chromosome_keeps_its_zero():
@@ -175,9 +275,10 @@ def test_the_command_writes_what_the_function_returns_on_any_threads(cnseg, tmp_
     ]
     cnseg("call-gains-losses", tmp_path / "seg", *outputs, "--threads", 2)
     expected = call(segments)
-    readers = (read_calls, read_samples, read_landscape, read_arms)
-    for reader, path, frame in zip(readers, outputs[1::2], vars(expected).values(), strict=True):
-        pd.testing.assert_frame_equal(reader([path]), frame, check_dtype=False, check_exact=True)
+    for schema, path, frame in zip(
+        (CALLS, SAMPLES, LANDSCAPE, ARMS), outputs[1::2], vars(expected).values(), strict=True
+    ):
+        pd.testing.assert_frame_equal(load(path, schema), frame, check_exact=True)
     alone = call(segments[segments["sample"] == "NA"]).samples.iloc[0]
     assert alone.equals(expected.samples.iloc[1])
 
@@ -192,4 +293,4 @@ def test_exit_codes(cnseg, tmp_path):
     cnseg("call-gains-losses", path, "--output", bed)
     printed = cnseg("call-gains-losses", path, "--output", bed, "--sample-table", samples, "--fail-on-qc", code=3)
     assert "1 of 2 samples failed QC; E: no segments" in printed.err
-    assert read_samples([samples])["qc"].tolist() == ["pass", "fail"]
+    assert load(samples, SAMPLES)["qc"].tolist() == ["pass", "fail"]

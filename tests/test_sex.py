@@ -1,8 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
-from tumours import DIPLOID, DOUBLED, FLAT, level, tumour
+from tumours import DIPLOID, DOUBLED, FLAT, level, probes_of, tumour
 
 from cnseg import CallOptions, call_gains_losses
+from cnseg.copynumber.sex import SexEvidence, infer_sex
+from cnseg.core.assay import Assay, with_assay
 
 
 def called(rows, karyotype=FLAT, purity=0.6, **options):
@@ -92,3 +95,43 @@ def test_a_given_sex_that_the_data_contradict_is_flagged():
     row, _ = called(x_and_y(-1, 0), sex="XX")
     assert (row["sex"], row["qc"]) == ("XX", "warn")
     assert "swapped" in row["qc_reason"]
+
+
+def counted(x, y, karyotype=FLAT, purity=1.0, normal_sex=None, **options):
+    """Call X and Y of a profile whose reference is known to have two copies of each."""
+    probes, segments = probes_of(tumour(karyotype, purity, extra=x_and_y(x, y)), 0.1)
+    with_assay(probes, Assay(two_copy_reference=True, normal_sex=normal_sex))
+    result = call_gains_losses(segments, probes, options=CallOptions(**options))
+    return (
+        result.samples.loc[0, "sex"],
+        result.calls["copy_number"].tail(2).tolist(),
+        result.calls["call"].tail(2).tolist(),
+    )
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "sex", "calls"),
+    [
+        (3, 0, "XX", ["gain", "neutral"]),
+        (2, 1, "XY", ["gain", "neutral"]),
+        (1, 2, "XY", ["neutral", "gain"]),
+        (1, 0, "XX", ["loss", "neutral"]),
+        (1, 1, "XY", ["neutral", "neutral"]),
+    ],
+)
+def test_counts_show_extra_and_missing_sex_chromosomes(x, y, sex, calls):
+    assert counted(level(x, 1), level(y, 1), specimen="germline") == (sex, [x, y], calls)
+
+
+def test_a_tumour_has_its_matched_normals_sex():
+    x, y = level(2, 0.95, 1), level(0, 0.95, 1)
+    assert counted(x, y, DIPLOID, 0.95)[0] == "XX"
+    assert counted(x, y, DIPLOID, 0.95, normal_sex="XY") == ("XY", [2, 0], ["gain", "deep_loss"])
+
+
+def test_an_x_without_heterozygous_sites_is_a_mans_however_little_an_array_lowers_it():
+    def sex(heterozygosity):
+        return infer_sex(SexEvidence(-0.3, np.nan, np.empty(0), x_heterozygosity=heterozygosity), None, None)
+
+    assert (sex(0.02).sample, sex(0.02).x) == ("XY", -0.3)
+    assert sex(0.7).sample == "XX"

@@ -21,6 +21,8 @@ ASSUMED_NOISE, ASSUMED_MARKERS = 0.15, 50
 MIN_ERROR = 0.02
 #: A segment that starts this close to the telomere is an arm's, though on 21 and 22 most of it may be repeats.
 TELOMERE = 1_000_000
+#: More contigs than this are scaffolds. The middle quarter of a normal law is CENTRAL_QUARTER SDs wide.
+MAX_CHROMOSOMES, CENTRAL_QUARTER = 200, 0.637
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,16 @@ def _variants(profile: Profile, first: Ints, last: Ints, genome: Genome) -> Floa
     return np.where(2 * inside >= last - first, (total[last] - total[first]) / np.maximum(inside, 1), 0)
 
 
+def _scaffold_sd(log2: Floats, error: Floats) -> float:
+    """Return how far the levels of a fragmented assembly's contigs stray beyond their errors, each by its own bias.
+
+    It is measured on the narrowest quarter of the levels, which real changes leave alone.
+    """
+    ordered, quarter = np.sort(log2), len(log2) // 4
+    sd = (ordered[quarter:] - ordered[:-quarter]).min() / CENTRAL_QUARTER
+    return float(np.sqrt(max(sd**2 - np.median(error) ** 2, 0)))
+
+
 def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | None) -> Evidence:
     """Take one sample's segments, whose log2 must be finite."""
     codes, spelled = pd.factorize(table["chrom"])
@@ -105,6 +117,9 @@ def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | No
         if profile.assay.variants:
             variant[seen] = _variants(profile, first, last, genome)
         whole = bool((last - first).sum() >= WHOLE_COVERAGE * total)
+    if len(names) > MAX_CHROMOSOMES:
+        bias = _scaffold_sd(log2, error)
+        error, scale = np.hypot(error, bias), np.hypot(scale, bias)
     segments = Segments(genome, tuple(map(genome.key, names)), codes, start, end, size, log2, error, alleles)
     targets = np.count_nonzero(~profile.off_target) if profile else total
     has_normals = bool(profile and profile.assay.inflation)

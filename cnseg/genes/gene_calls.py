@@ -16,6 +16,9 @@ from cnseg.genes.probes import ProbeLine
 
 #: One probe alone does not overrule the rest of a gene, unless it has a q-value of its own.
 SUPPORTING_PROBES = 2
+#: Nor, where there are no probes to show that it holds an exon, does a segment this short in a gene this long: it is
+#: most likely an inherited variant in an intron.
+SLIVER, LONG_GENE = 30_000, 500_000
 #: The widest gap between probes across which a call holds for a gene without any, from a deep loss to an amplification.
 #: Those two are mostly focal, so two probes far apart that agree say little of what lies between them.
 WIDEST_GAPS = (2_000_000, 10_000_000, 10_000_000, 10_000_000, 2_000_000)
@@ -72,8 +75,11 @@ class Overlaps:
         level = np.nan_to_num(self.level[row])
         strength = np.where(self.passed[row], np.abs(level), 0.5)
         tested = np.isfinite(calls["q_value"][row]) & self.passed[row] if "q_value" in calls else False
-        measured = self.probes.centred_in(low, high) if self.probes else np.ones(len(gene), dtype=bool)
         supported = ~(calls["probes"][row] < SUPPORTING_PROBES) | tested
+        if self.probes:
+            measured = self.probes.centred_in(low, high)
+        else:
+            measured = (self.high[row] - self.low[row] >= SLIVER) | (index.end[gene] - index.start[gene] < LONG_GENE)
         log2 = np.sign(level) * np.nan_to_num(calls["log2"][row])
         order = np.lexsort((high - low, log2, strength, supported, measured, np.isfinite(self.level[row]), gene))
         best = order[np.diff(gene[order], append=-1) != 0]

@@ -1,0 +1,128 @@
+"""Q-values, filters, and germline specimens."""
+
+import pandas as pd
+import pytest
+from tumours import DIPLOID, FLAT, level, probes_of, table, tumour
+
+from cnseg import (
+    BootstrapOptions,
+    CallOptions,
+    SimulateOptions,
+    annotate_genes,
+    bootstrap_fdr,
+    call_gains_losses,
+    segment_mdl,
+    simulate,
+)
+from cnseg.core.assay import Assay, Variant, with_assay
+
+#: Normals whose means of any length stray as independent probes of SD 0.1 would, with heavy tails.
+NULL = {"normals": 10, "noise": 0.1, "inflation": (1.0,), "freedom": (10.0,)}
+
+
+def call(segments, probes=None, **options):
+    return call_gains_losses(segments, probes, options=CallOptions(**options))
+
+
+def with_probes(segments, **assay):
+    probes, observed = probes_of(segments, 0.1)
+    return observed, with_assay(probes, Assay(**assay))
+
+
+def test_every_gain_and_loss_has_a_q_value_that_falls_with_its_evidence():
+    calls = call(tumour(DIPLOID, 0.6, extra=[(21, 0, 0.2, 0.4), (21, 1, 3, 0.4)])).calls
+    assert calls["q_value"].notna().tolist() == (calls["call"] != "neutral").tolist()
+    assert calls["q_value"].iloc[-2] > 1e6 * calls["q_value"].iloc[-1]
+
+
+def test_a_change_that_noise_often_makes_is_filtered():
+    segments = tumour(FLAT, 1, extra=[(21, 0, 0.1, 0.62), (21, 1, 3, 0.62)])
+    assert call(segments).calls["filter"].tail(2).tolist() == ["weak_evidence", "PASS"]
+    assert call(segments, max_call_fdr=1).calls["filter"].eq("PASS").all()
+
+
+def test_steps_that_the_normals_also_make_give_no_call_no_arm_and_no_purity():
+    segments = tumour((2, 3, 2, 1, 2, 2, 3, 2, 2, 1, 2, 2, 2, 2), 0.4)
+    assert call(*with_probes(segments, **NULL)).samples.loc[0, "purity"] == pytest.approx(0.4, abs=0.03)
+    result = call(*with_probes(segments, **NULL | {"inflation": (30.0,), "freedom": (4.0,)}))
+    assert set(result.calls.query("call != 'neutral'")["filter"]) == {"weak_evidence"}
+    assert result.arms["call"].eq("neutral").all()
+    assert result.samples.loc[0, ["purity_status", "altered_share"]].tolist() == ["not_estimable", 0]
+
+
+def test_a_variant_of_the_normals_is_filtered_but_hides_no_amplification():
+    segments = tumour(DIPLOID, 0.9, extra=[(21, 0, 1, -1), (21, 1, 2, 3), (21, 2, 3, -1), (21, 3, 4, 0.6)])
+    variants = tuple(Variant("21", n * 10**6, (n + 1) * 10**6, log2, 1) for n, log2 in ((0, -1), (1, 0.5), (3, -1)))
+    assert call(*with_probes(segments, variants=variants)).calls["filter"].tail(4).tolist() == [
+        "in_normals",
+        *["PASS"] * 3,
+    ]
+
+
+def test_immune_loci_are_filtered_and_their_neighbours_are_not():
+    rows = [(14, 20, 106.1, 0), (14, 106.1, 107.2, -2), (19, 0, 30, 0), (19, 30, 31, 2), (21, 0, 20, -0.5)]
+    assert call(table(rows), genome="hg19").calls["filter"].tolist() == ["PASS", "variable_locus", *["PASS"] * 3]
+
+
+def test_a_loss_deeper_than_the_purity_allows_is_filtered():
+    def filters(purity, **options):
+        segments = tumour(DIPLOID, purity, extra=[(21, 0, 0.1, -1)]).assign(probes=500.0)
+        return call(segments, **options).calls["filter"].iloc[-1]
+
+    assert filters(0.15) == "beyond_purity"
+    assert filters(0.5) == "PASS"
+    # Whole chromosomes that are as deep show that it is the purity which is wrong.
+    assert filters(0.9, purity=0.15) == "PASS"
+
+
+def test_what_normalization_found_reaches_the_qc():
+    row = call(*with_probes(tumour(FLAT, 1), warnings=("odd",), failures=("bad",))).samples.iloc[0]
+    assert (row["qc"], row["qc_reason"]) == ("fail", "bad; odd")
+
+
+def test_a_germline_specimen_has_whole_copies_and_mosaics_but_no_purity():
+    rows = [(21, 0, 2, -1), (21, 2, 4, 0.585), (21, 4, 6, -5), (21, 6, 8, -0.3), (21, 8, 48, level(3, 0.3))]
+    result = call(tumour(FLAT, 1, extra=rows), specimen="germline")
+    calls = result.calls.tail(5)
+    assert calls["copy_number"].tolist() == [1, 3, 0, 1, 3]
+    assert calls["filter"].tolist() == ["PASS", "PASS", "PASS", "faint", "PASS"]
+    assert calls["cell_fraction"].iloc[[0, 4]].tolist() == pytest.approx([1, 0.3], abs=0.02)
+    assert result.samples.loc[0, ["purity_status", "specimen"]].tolist() == ["not_estimable", "germline"]
+
+
+@pytest.fixture
+def exons():
+    """One probe is lost, three are duplicated, one has half a change, and an off-target bin reads as lost."""
+    probes, _ = probes_of(tumour((2,) * 6, 1), 0.1)
+    probes.loc[[100, 900, 901, 902, 1500, 2100], "log2"] = [-1, 0.55, 0.6, 0.58, -0.4, -1]
+    probes.loc[2100, "class"] = "off"
+    return with_assay(probes, Assay(**NULL))
+
+
+def called(probes, specimen):
+    segments = bootstrap_fdr(probes, segment_mdl(probes).segments, BootstrapOptions(specimen=specimen)).segments
+    return call(segments, probes, specimen=specimen)
+
+
+def test_one_target_is_called_in_a_germline_specimen_alone(exons):
+    events = called(exons, "germline").calls.query("call != 'neutral' and filter == 'PASS'")
+    assert events[["chrom", "probes", "copy_number"]].to_numpy().tolist() == [["1", 1, 1], ["2", 3, 3]]
+    assert not (called(exons, "tumour").calls["probes"] == 1).any()
+
+
+def test_the_gene_of_a_lone_target_says_which_part_is_lost(exons):
+    result = called(exons, "germline")
+    rows = [("1", 9_500_000, 10_600_000, "HIT"), ("3", 0, 450_000, "CLEAN")]
+    genes = pd.DataFrame(rows, columns=["chrom", "start", "end", "gene"])
+    annotated = annotate_genes(
+        result.calls, genes=genes, gene_list=["HIT", "CLEAN"], probes=exons, samples=result.samples
+    )
+    hit, clean = annotated.panel.to_dict("records")
+    assert (hit["call"], hit["extent"], hit["changed_start"], hit["qc"]) == ("loss", "part", 10_000_000, "pass")
+    assert hit["finding"].startswith("Loss of part of the gene (1:10,000,001-10,000,001), at copy number 1")
+    assert clean["finding"].endswith("would show for 5 of its 5.")
+
+
+def test_alleles_give_minor_copies_and_loh():
+    made = simulate(SimulateOptions(samples=1, depth=100, seed=3))
+    print(made)
