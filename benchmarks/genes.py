@@ -8,7 +8,8 @@ import pandas as pd
 from measuring import header, row, run_parts
 
 from cnseg import GeneIndex
-from cnseg.pipeline import Pipeline
+from cnseg.core.sample import Sheet
+from cnseg.pipeline.samples import Pipeline
 from cnseg.specs.run import RunOptions
 
 CHROMOSOMES, PROBES, STEP = 22, 1000, 1000
@@ -23,7 +24,7 @@ def limits(arguments: argparse.Namespace, _: Path) -> None:
     )
     first, names = PROBES // 2, [f"G{size}" for size in sizes]
     spans = {"chrom": list("1234"), "start": first * STEP, "end": (first + np.array(sizes)) * STEP, "gene": names}
-    pipeline = Pipeline(RunOptions(), None, GeneIndex(None, pd.DataFrame(spans), names))
+    pipeline = Pipeline(RunOptions(), Sheet(), GeneIndex(None, pd.DataFrame(spans), names))
 
     def panel(log2: np.ndarray) -> pd.DataFrame:
         (result,) = pipeline.from_probes([grid.assign(log2=log2.round(4))])
@@ -39,7 +40,7 @@ def limits(arguments: argparse.Namespace, _: Path) -> None:
                 for share, found in called.items():
                     planted = flat.copy()
                     planted[at * PROBES + first :][: sizes[at]] += share * limit * (-1) ** repeat
-                    found.append(panel(planted)["call"][at] != "neutral")
+                    found.append(panel(planted)["call"][at] in ("gain", "loss", "amplification", "deep_loss"))
         for share, found in called.items():
             row(noise, share, *np.reshape(found, (-1, len(sizes))).mean(axis=0).round(2))
 

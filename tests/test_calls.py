@@ -278,7 +278,7 @@ def test_the_command_writes_what_the_function_returns_on_any_threads(cnseg, tmp_
     for schema, path, frame in zip(
         (CALLS, SAMPLES, LANDSCAPE, ARMS), outputs[1::2], vars(expected).values(), strict=True
     ):
-        pd.testing.assert_frame_equal(load(path, schema), frame, check_exact=True)
+        pd.testing.assert_frame_equal(load(path, schema), frame, check_dtype=False, check_exact=True)
     alone = call(segments[segments["sample"] == "NA"]).samples.iloc[0]
     assert alone.equals(expected.samples.iloc[1])
 

@@ -1,5 +1,6 @@
 """Q-values, filters, and germline specimens."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from tumours import DIPLOID, FLAT, level, probes_of, table, tumour
@@ -11,6 +12,7 @@ from cnseg import (
     annotate_genes,
     bootstrap_fdr,
     call_gains_losses,
+    normalize,
     segment_mdl,
     simulate,
 )
@@ -65,8 +67,8 @@ def test_immune_loci_are_filtered_and_their_neighbours_are_not():
 
 
 def test_a_loss_deeper_than_the_purity_allows_is_filtered():
-    def filters(purity, **options):
-        segments = tumour(DIPLOID, purity, extra=[(21, 0, 0.1, -1)]).assign(probes=500.0)
+    def filters(truth, **options):
+        segments = tumour(DIPLOID, truth, extra=[(21, 0, 0.1, -1)]).assign(probes=500.0)
         return call(segments, **options).calls["filter"].iloc[-1]
 
     assert filters(0.15) == "beyond_purity"
@@ -123,6 +125,36 @@ def test_the_gene_of_a_lone_target_says_which_part_is_lost(exons):
     assert clean["finding"].endswith("would show for 5 of its 5.")
 
 
+def from_alleles(specimen=None, **options):
+    made = simulate(SimulateOptions(depth=100, probes=400, noise_model="white", **options))
+    probes = normalize(made.table)
+    segments = segment_mdl(probes, alleles=made.alleles).segments
+    return made.truth, call_gains_losses(segments, probes, alleles=made.alleles, options=CallOptions(specimen=specimen))
+
+
 def test_alleles_give_minor_copies_and_loh():
-    made = simulate(SimulateOptions(samples=1, depth=100, seed=3))
-    print(made)
+    truth, result = from_alleles(purity=0.7)
+    long = truth[(truth["probes"] >= 150) & (truth["copies"] % 1 == 0)]
+    found = long.merge(result.calls, on="chrom", suffixes=("_true", ""))
+    found = found[((found["start_true"] + found["end_true"]) // 2).between(found["start"], found["end"])]
+    assert (found["minor"] == found["minor_true"]).mean() >= 0.9
+    assert (found["loh"].fillna(False) == (found["minor"] == 0)).all()
+    assert found["loh"].any() and result.arms["loh"].any()
+    assert result.samples.loc[0, "qc"] == "pass"
+
+
+def test_a_strangers_dna_reaches_the_row():
+    row = from_alleles(purity=0.7, contamination=0.1)[1].samples.iloc[0]
+    assert row["contamination"] == pytest.approx(0.1, abs=0.04)
+    assert "another person's" in row["qc_reason"]
+
+
+def test_a_run_of_homozygosity_is_loh_in_a_germline_specimen():
+    probes, segments = probes_of(tumour((2,) * 8, 1), 0.1)
+    rng = np.random.default_rng(0)
+    genotype = np.where(probes["chrom"] == "3", rng.choice([0, 1], len(probes)), rng.choice([0, 0.5, 1], len(probes)))
+    alt = rng.binomial(60, genotype.clip(0.002, 0.998))
+    alleles = probes[["sample", "chrom"]].assign(position=probes["end"], ref_count=60 - alt, alt_count=alt)
+    result = call_gains_losses(segments, probes, alleles=alleles, options=CallOptions(specimen="germline"))
+    assert result.calls["loh"].tolist() == [chrom == 3 for chrom in range(1, 9)]
+    assert result.samples.loc[0, "homozygous_share"] == 0.125

@@ -15,7 +15,8 @@ from cnseg.core.columns import as_frame, columns_of
 from cnseg.core.sample import SETTINGS, Sample, Sheet
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
 from cnseg.errors import InputError, QcError, UsageError
-from cnseg.io.seg import read_segments
+from cnseg.io.seg import named_samples, read_segments
+from cnseg.io.sheet import check_names, read_sheet
 from cnseg.io.sources import Item, Source, with_build
 from cnseg.io.tables import load
 from cnseg.segment.profile import Profile
@@ -124,6 +125,7 @@ def call_gains_losses(
     chosen = with_build(options or CallOptions(), probes, fit)
     table, earlier = read_segments(segments, chosen), load(fit, SAMPLES)
     fits: dict[str, Any] = {} if earlier is None else {row["sample"]: row for row in earlier.to_dict("records")}
+    check_names(read_sheet(sheet), named_samples(table), warn=False)
     inputs, stated = read_inputs(() if probes is None else probes, sheet, alleles, normal_alleles)
 
     def call(sample: str, own: pd.DataFrame, profile: Profile | None = None) -> SampleCalls:

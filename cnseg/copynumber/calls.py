@@ -52,6 +52,8 @@ def _directions(fit: SampleFit, excess: Floats, one_copy: Floats | None, options
     called = np.abs(excess) >= np.maximum(least, errors * error)
     if one_copy is not None:
         called |= (excess**2 - (excess - one_copy) ** 2) / (2 * (error**2 + MIN_ERROR**2)) >= WHOLE_COPY
+    if fit.constitutional:
+        called |= fit.evidence.as_whole_copies(excess, fit.mixture.compression)[1]
     return (np.sign(excess) * called).astype(np.int64)
 
 

@@ -7,7 +7,7 @@ from math import erfc
 import numpy as np
 import pandas as pd
 
-from cnseg.copynumber.germline import null_of
+from cnseg.copynumber.germline import MAX_EXPECTED_FALSE, expected_false, null_of
 from cnseg.copynumber.levels import WHOLE_COVERAGE
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.genome import STRIDE, Genome
@@ -49,6 +49,14 @@ class Evidence:
         t, df = np.abs(change) / np.hypot(self.scale, MIN_ERROR), self.freedom
         z = (8 * df + 1) / (8 * df + 3) * np.sqrt(df * np.log1p(t**2 / df))  # Wallace (1959)
         return self.places * np.array([erfc(value) for value in (z / np.sqrt(2)).tolist()])
+
+    def as_whole_copies(self, change: Floats, compression: float) -> tuple[Floats, Bools]:
+        """Return the same for a germline specimen's known states, and which changes are kept by it.
+
+        The limit is twice the search's, which measured each change from its neighbours and not from the whole genome.
+        """
+        e_values = expected_false(change / compression, self.scale / compression, self.freedom, self.targets)
+        return e_values, e_values <= 2 * MAX_EXPECTED_FALSE
 
 
 @cache

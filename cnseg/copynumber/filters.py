@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnseg.copynumber import germline
 from cnseg.copynumber.calls import MISS_ERRORS, SegmentCalls
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.core.arrays import Bools, Floats, Ints, significant
@@ -68,11 +67,8 @@ def filter_calls(fit: SampleFit, calls: SegmentCalls, options: CallOptions) -> F
     short, never = fit.segments.size < MAX_VARIANT, np.zeros(len(called), dtype=bool)
     e_values, whole_copies = evidence.expected_false(calls.excess), never
     if fit.constitutional:
-        scale = evidence.scale / fit.mixture.compression
-        as_state = germline.expected_false(
-            calls.excess / fit.mixture.compression, scale, evidence.freedom, evidence.targets
-        )
-        e_values, whole_copies = np.minimum(e_values, as_state), as_state <= 2 * germline.MAX_EXPECTED_FALSE
+        as_state, whole_copies = evidence.as_whole_copies(calls.excess, fit.mixture.compression)
+        e_values = np.minimum(e_values, as_state)
     if (alleles := fit.segments.alleles) is not None:  # a Bayes factor of B comes by chance once in B times at most
         e_values = e_values * np.exp(-np.fmax(alleles.imbalance, 0))
     reasons = {

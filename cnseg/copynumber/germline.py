@@ -38,7 +38,7 @@ def _log_t(residual: Floats, scale: Floats, freedom: Floats) -> Floats:
     return -np.log(scale) - (freedom + 1) / 2 * np.log1p((residual / scale) ** 2 / freedom)
 
 
-def expected_false(change: Floats, scale: Floats, freedom: Floats, places: Floats | int) -> Floats:
+def expected_false(change: Floats, scale: Floats, freedom: Floats, places: int) -> Floats:
     """Return how many runs of noise, among so many `places`, would fit a whole-copy state as well as each does."""
     change, scale, freedom = (values[:, None] for values in (change, scale, np.minimum(freedom, MAX_FREEDOM)))
     log_ratios = _log_t(change - STATES, np.hypot(scale, STATE_SDS), freedom) - _log_t(change, scale, freedom)
@@ -63,7 +63,7 @@ def germline_events(profile: Profile, edges: Ints, compression: float = 1.0) -> 
     first, last = first[usable], last[usable]
     mean = (totals[last] - totals[first]) / (weights[last] - weights[first])
     scale, freedom = null_of(profile, first, last)
-    e_values = expected_false(mean, scale / compression, freedom, np.count_nonzero(targets))
+    e_values = expected_false(mean, scale / compression, freedom, int(targets.sum()))
 
     taken, kept = np.zeros(len(side), dtype=bool), []
     strong = np.flatnonzero(e_values <= MAX_EXPECTED_FALSE)

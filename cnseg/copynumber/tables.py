@@ -97,7 +97,7 @@ def _measures(fit: SampleFit, profile: Profile | None, altered: np.ndarray) -> d
         measures.update(altered_share=size[altered].sum() / whole, unlisted_share=fit.fit.unlisted / whole)
     if fit.constitutional and (alleles := fit.segments.alleles) is not None:
         autosomal = size * fit.segments.on("autosome")
-        measures["homozygous_share"] = autosomal @ alleles.homozygous / max(autosomal.sum(), 1)
+        measures["homozygous_share"] = float(autosomal @ alleles.homozygous / max(autosomal.sum(), 1))
     return {name: round(float(value), 4) for name, value in measures.items()}
 
 
@@ -150,6 +150,6 @@ def tabulate(table: pd.DataFrame, fit: SampleFit, profile: Profile | None, optio
     columns = _call_columns(table, fit, calls, filtered, allelic)
     unlisted_copies = calls.baseline_copies if fit.fit.unlisted else None
     arms = call_arms(segments, fit.evidence.names, columns, options.arm_share, unlisted_copies)
-    alleles = (np.where(filtered.passed, columns[name], np.nan) for name in ("major", "minor"))
-    scores = genome_scores(columns["chrom"], segments.start, segments.end, *alleles, segments.genome)
+    major, minor = (np.where(filtered.passed, columns[name], np.nan) for name in ("major", "minor"))
+    scores = genome_scores(columns["chrom"], segments.start, segments.end, major, minor, segments.genome)
     return SampleCalls(columns, _row(fit, profile, calls, filtered) | scores, _landscape_columns(fit), arms)

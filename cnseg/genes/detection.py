@@ -32,14 +32,14 @@ def detectable_log2(profile: Profile, first: Ints, count: Ints, min_probes: int 
     return np.maximum(limit, CallOptions.min_change)
 
 
-def _lone_losses_seen(profile: Profile, first: Ints, count: Ints, compression: float) -> Floats:
+def _lone_losses_seen(profile: Profile, first: Ints, count: Ints, compression: float) -> Ints:
     """Count the probes of each run whose loss alone would be called in a germline specimen, if it read -1."""
     gene, probe = expand(first, np.minimum(first + count, len(profile)))
     scale, freedom = germline.null_of(profile, probe, probe + 1)
     e_values = germline.expected_false(
-        -np.ones(len(probe)), scale / compression, freedom, np.count_nonzero(~profile.off_target)
+        -np.ones(len(probe)), scale / compression, freedom, int((~profile.off_target).sum())
     )
-    return np.bincount(gene, e_values <= germline.MAX_EXPECTED_FALSE, len(first))
+    return np.bincount(gene[e_values <= germline.MAX_EXPECTED_FALSE], minlength=len(first))
 
 
 def _changed(row: Mapping[str, Any]) -> str:

@@ -114,4 +114,6 @@ class GeneIndex:
         first = np.minimum(np.searchsorted(self._band_ends, low, side="right"), final)
         last = np.clip(np.searchsorted(self._band_ends, high), first, final)
         text = np.where(first == last, "", "-" + self._band_names[last])
-        return np.where(self._band_ends[first] // STRIDE == low // STRIDE, self._full_band_names[first] + text, None)
+        names = self._full_band_names[first] + text
+        names[self._band_ends[first] // STRIDE != low // STRIDE] = None
+        return names
