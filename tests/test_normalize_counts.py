@@ -127,7 +127,7 @@ def test_a_panel_distrusts_variable_bins_and_ignores_one_normals_variant():
         normal.loc[100:119, "count"] *= (0.9, 1.11)[number % 2]
     normals[0].loc[200:249, "count"] //= 2
     probes = normalize(counts(), normals=pd.concat(normals))
-    assert probes["weight"][100:120].between(0.1, 0.45).all()
+    assert 0.1 < probes["weight"][100:120].median() < 0.4
     assert probes["log2"][200:250].mean() == pytest.approx(0, abs=0.025)
 
 

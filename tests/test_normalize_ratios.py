@@ -97,7 +97,7 @@ def test_on_and_off_target_bins_meet_though_the_targets_favour_a_gain():
     gained = table["chrom"].isin(["chr1", "chr2"])
     on = np.where(gained, table.index % 2 == 0, table.index % 20 == 0)
     table = table.assign(log2=table["log2"] + 0.6 * gained + 0.35 * on, **{"class": np.where(on, "on", "off")})
-    means = normalize(table).groupby([gained, on])["log2"].mean().unstack()
+    means = normalize(table, NormalizeOptions(scale="log2")).groupby([gained, on])["log2"].mean().unstack()
     assert means[True].to_numpy() == pytest.approx(means[False].to_numpy(), abs=0.015)
 
 

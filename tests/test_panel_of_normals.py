@@ -248,3 +248,26 @@ def test_reads_that_are_nearly_all_duplicates_are_named():
     tumour, normal = (replace(one, bins=one.bins.assign(duplicates=9 * one.bins["value"])) for one in normals(2))
     first, second = assay_of(normalize([tumour], normals=[normal])).warnings
     assert first.startswith("90% of the reads are marked as duplicates") and second == f"in the normal N1, {first}"
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "normal", "expected"),
+    [(1.6, 0.4, (1, 1), "XY"), (1.1, 0, (2, 0), "XX"), (2, 0, (1, 1), None), (1, 1, (2, 0), None)],
+)
+def test_a_single_normal_gives_its_sex_unless_the_sample_is_plainly_anothers(x, y, normal, expected):
+    probes = normalize([library("T", x=x, y=y, factors=0)], normals=[library("N", 0, *normal, factors=0)])
+    assert assay_of(probes).normal_sex == expected
+
+
+def test_a_wave_that_noisy_normals_share_goes_whole():
+    start = np.tile(np.arange(1500) * 100_000, 8)
+    bins, rng = (
+        pd.DataFrame({"chrom": np.repeat(CHROMOSOMES[:8], 1500), "start": start, "end": start + 1}),
+        np.random.default_rng(1),
+    )
+    shared = 0.05 * np.sin(np.arange(len(bins)) / 15)
+    sample, *others = (
+        Signal(f"S{at}", bins.assign(value=size * shared + rng.normal(0, 0.1 if at else 0.02, len(bins))), "log2", "")
+        for at, size in enumerate([2, 1, -1, 1, -1])
+    )
+    assert normalize([sample], normals=others)["log2"].std() < 0.033

@@ -1,6 +1,6 @@
 """Sorted intervals, and joins between them. Joins go by position, never by row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -104,14 +104,17 @@ class Grid:
         pad = np.maximum(least - self.width, 0) // 2
         return replace(self, start=np.maximum(self.start - pad, 0), end=self.end + pad)
 
-    def nearby_mean(self, values: Floats, reach: int) -> Floats:
-        """Return the mean, by base, of the known values of the intervals that start within `reach` of each."""
-        places, bases = self.codes * STRIDE + self.start, self.width * np.isfinite(values)
-        ends = np.searchsorted(places, [places - reach, places + reach + 1])
-        total, known = (
-            np.diff(np.append(0, np.cumsum(terms))[ends], axis=0)[0] for terms in (np.nan_to_num(values) * bases, bases)
-        )
-        return total / np.where(known > 0, known, np.nan)
+    def nearby_mean(self, usable: Bools, reach: int) -> Callable[[NDArray[np.floating]], Floats]:
+        """Return a function that averages, by base, the usable intervals that start within `reach` of each; else 0."""
+        places, bases = self.codes * STRIDE + self.start, self.width * usable
+        first, last = np.searchsorted(places, [places - reach, places + reach + 1])
+
+        def total(terms: NDArray[Any]) -> Floats:
+            running = np.append(0.0, np.cumsum(terms))
+            return running[last] - running[first]
+
+        known = np.maximum(total(bases), 1)
+        return lambda values: total(np.where(usable, values, 0) * bases) / known
 
     def table(self) -> dict[str, Any]:
         """Return the `chrom start end` columns."""
@@ -168,6 +171,6 @@ def _order(place: Ints, ties: Sequence[NDArray[Any]]) -> Ints | slice:
     return order
 
 
-def looked_up(values: Floats, rows: Ints) -> Floats:
+def looked_up(values: NDArray[np.floating], rows: Ints) -> Floats:
     """Return `values` at the rows that `Grid.find` gave, NaN where it found none."""
     return np.append(values, np.nan)[rows]

@@ -15,7 +15,8 @@ from cnseg.core.stats import median, robust_sd
 from cnseg.coverage.bins import classes
 from cnseg.coverage.contrasts import Contrasts
 
-_MIN_BINS = 30
+#: A fit needs this many bins, and gains nothing from more than that many.
+_MIN_BINS, _MAX_BINS = 30, 40_000
 #: The quantiles at which a curve may bend, for few and for many bins. Bias is steepest in the tails.
 _FEW_KNOTS, _MANY_KNOTS = (0, 0.3, 0.7, 1), (0, 0.005, 0.03, 0.12, 0.3, 0.5, 0.7, 0.88, 0.97, 0.995, 1)
 _MANY_BINS = 500
@@ -35,28 +36,31 @@ _MIN_NOISE = 1e-3
 class Bias:
     """The regression for one set of bins. On- and off-target bins have their own coefficients.
 
-    `weight` is a rough inverse variance, 0 in bins to leave out. `components` has a row for each normal.
+    `weight` is a rough inverse variance, 0 in bins to leave out. Each of `layers` has a row for each normal.
     """
 
     def __init__(
-        self, grid: Grid, off: Bools, weight: Floats, covariates: Sequence[Floats], components: Float32Matrix
+        self, grid: Grid, off: Bools, weight: Floats, covariates: Sequence[Floats], layers: Sequence[Float32Matrix] = ()
     ) -> None:
-        self._components, self._fits = components, []
+        components = layers[0] if len(layers) == 1 else np.vstack(layers or [np.empty((0, 0), np.float32)])
+        self._components, self._layers, self._fits = components, max(len(layers), 1), []
         usable = (weight > 0) & ~grid.on("Y") & np.isfinite(covariates).all(axis=0)  # a woman's Y is all noise
         for kind in classes(off) if len(covariates) + len(components) else ():
             if len(rows := np.flatnonzero(kind & usable)) >= _MIN_BINS:
+                rows = rows[:: len(rows) // _MAX_BINS + 1]
                 fit = _Regression(rows, grid.codes[rows], weight[rows], covariates, components)
                 self._fits.append((kind, fit))
 
     def of(self, log2: Floats, held_out: int | None = None, normals: int = 0) -> Floats:
         """Return the part of `log2` that is bias, with a median of 0 in each class.
 
-        The component `held_out` is left out, as is its share in the mean of all `normals`, from which they deviate.
+        The normal `held_out` is left out, as is its share in the mean of all `normals`, from which they deviate.
         """
-        bias, mixing = np.zeros(len(log2)), np.eye(len(self._components))
+        bias, mixing = np.zeros(len(log2)), np.eye(len(self._components) // self._layers)
         if held_out is not None:
             mixing[:, held_out] = 1 / (normals - 1)
             mixing[held_out] = 0
+        mixing = np.kron(np.eye(self._layers), mixing)
         for kind, fit in self._fits:
             slopes, coefficients = fit.solve(log2, mixing)
             total = fit.curves(slopes, kind)

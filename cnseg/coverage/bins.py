@@ -139,7 +139,7 @@ def added(parts: Sequence[Signal], genome: Genome) -> Signal:
         table["class"] = table["class"].astype(object).fillna("on")
     grid, order = Grid.sort(table, genome)
     table, firsts = table.iloc[order], grid.firsts()
-    sums = {name: np.add.reduceat(table[name].to_numpy(np.float64), firsts) for name in table.filter(_ADDED)}
+    sums = {name: np.add.reduceat(table[name].to_numpy(np.float64), firsts) for name in _ADDED if name in table}
     source = " and ".join(dict.fromkeys(part.source for part in parts))
     measured = np.diff(firsts, append=len(grid))
     places = grid.take(firsts)
@@ -149,5 +149,4 @@ def added(parts: Sequence[Signal], genome: Genome) -> Signal:
         raise InputError(cause, source)
     bins = table.iloc[firsts].drop(columns="weight", errors="ignore").assign(**sums)
     normal = bins.pop("normal").to_numpy() if "normal" in bins else None
-    alleles = next((part.alleles for part in parts if part.alleles is not None), None)
-    return replace(parts[0], bins=bins, source=source, normal=normal, alleles=alleles)
+    return replace(parts[0], bins=bins, source=source, normal=normal)

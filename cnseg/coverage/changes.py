@@ -47,7 +47,7 @@ def heights(changes: Sequence[Change], bins: int) -> Floats:
 def broad_changes(changes: Sequence[Change], grid: Grid) -> str | None:
     """Say how much of the autosomes is changed, if that is too much for a normal."""
     changed = heights([change for change in changes if change.span(grid) >= _BROAD], len(grid)) != 0
-    share = np.count_nonzero(changed & grid.autosomal) / max(np.count_nonzero(grid.autosomal), 1)
+    share = changed[grid.autosomal].mean() if grid.autosomal.any() else 0
     return f"{share:.0%} of the bins lie in broad gains or losses" if share > _MAX_CHANGED else None
 
 
@@ -63,7 +63,9 @@ def shared_variants(known: Sequence[Variant], log2: Floats, grid: Grid) -> tuple
     spans = np.array([np.maximum(first - _FLANK, 0), first, last, np.minimum(last + _FLANK, len(log2))])
     before, inside, after = np.diff(sums[spans], axis=0) / np.maximum(np.diff(count[spans], axis=0), 1)
     shown = (np.array([inside, inside - before, inside - after]) / level).max(axis=0) >= _SHOWN
-    return tuple(known[at]._replace(chrom=grid.names[codes[at]]) for at in np.flatnonzero(shown & (last > first)))
+    return tuple(
+        known[at]._replace(chrom=grid.names[codes[at]]) for at in np.flatnonzero(shown & (last > first)).tolist()
+    )
 
 
 def variants(normals: Sequence[Sequence[Change]], grid: Grid, min_carriers: int = 1) -> tuple[Variant, ...]:

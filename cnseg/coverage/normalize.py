@@ -19,6 +19,7 @@ from cnseg.coverage.panel_file import is_panel, read_panel
 from cnseg.coverage.samples import Counted, SampleReader
 from cnseg.errors import UsageError
 from cnseg.io.sources import Item, Source, items, with_build
+from cnseg.io.table import stacked
 from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
 
 Data = Source | Iterable[Signal]
@@ -48,7 +49,7 @@ def normalize(
     job = Normalization(data, NormalizeSources(**given), options or NormalizeOptions())
     tables = [result.probes for result in job.results(job.options.threads)]
     assays = {name: assay for table in tables for name, assay in table.attrs["assay"].items()}
-    whole = pd.concat(tables, ignore_index=True).astype({"sample": "category", "chrom": "category"})
+    whole = stacked(tables).reset_index(drop=True)
     whole.attrs = tables[0].attrs | {"assay": assays}
     return whole
 
@@ -93,13 +94,13 @@ class Normalization:
         )
 
     def _result(self, paired: Paired) -> Normalized:
-        measured, panel, matched = paired
-        alleles = self._alleles.of(measured.sample.name, measured.alleles, matched.alleles if matched else None)
-        return Normalized(self._pairing.normalizer.probes(*paired), alleles, panel)
+        measured, panel, matched, normal_alleles = paired
+        alleles = self._alleles.of(measured.sample.name, measured.alleles, normal_alleles)
+        return Normalized(self._pairing.normalizer.probes(measured, panel, matched), alleles, panel)
 
     def panel_of_normals(self) -> Panel | None:
         """Return the saved panel, or that of the normals that were given, or else of the sheet's."""
-        return self._pairing.given or self._pairing.listed
+        return self._pairing.panel
 
     def notes(self) -> list[str]:
         """Return what the head of the probe table says was done."""

@@ -19,7 +19,7 @@ from cnseg.coverage.bins import COVERAGE_SCALES, Bins, added
 from cnseg.coverage.centring import probe_noise
 from cnseg.coverage.changes import broad_changes, find_changes, heights, shared_variants, variants
 from cnseg.coverage.dropouts import with_chance_zeros
-from cnseg.coverage.normals import Normal
+from cnseg.coverage.normals import Normal, is_other_sex
 from cnseg.coverage.panel import Panel
 from cnseg.coverage.pooling import pool
 from cnseg.coverage.ratios import Ratios, to_ratios
@@ -75,7 +75,9 @@ class Normalizer:
             sex = Normal.of(normal, matched.sample.sex, self.annotation.par).sex
         else:
             panel = self.pool([matched]) if matched else panel
-            ratios, sex = [self._ratios(bins, panel) for bins in parts], panel.sex if matched and panel else None
+            ratios, sex = [self._ratios(bins, panel) for bins in parts], panel.sex if panel else None
+            if sex and not matched and is_other_sex(sex, parts[0], ratios[0].log2):
+                sex = None  # a single normal that the sheet does not pair with the sample may be anyone's
         for bins, other in zip(parts[1:], ratios[1:], strict=True):
             if opposed(ratios[0], other):
                 cause = f"the gains of one replicate of {name} are another's losses. After a dye swap, change its sign."

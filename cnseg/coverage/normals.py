@@ -59,6 +59,14 @@ def has_y(y: Floats) -> bool:
     return bool(len(seen)) and bool(np.mean(seen > _PRESENT_Y) > 0.25)
 
 
+def is_other_sex(sex: str, bins: Bins, ratios: Floats) -> bool:
+    """Tell whether a sample is plainly not of this sex, given its ratios to two copies."""
+    x, y = median(ratios[bins.grid.on("X")]), centred(bins.log2, bins.grid, bins.off)[bins.grid.on("Y") & ~bins.masked]
+    if sex == "XY":
+        return x > _MALE_X_WITH_Y and not has_y(y)
+    return has_y(y) if len(y) else x < _MALE_X_WITHOUT_Y
+
+
 def _sex(x: Floats, y: Floats) -> str | None:
     if np.isfinite(x).any():
         return "XY" if median(x) < (_MALE_X_WITH_Y if has_y(y) else _MALE_X_WITHOUT_Y) else "XX"

@@ -4,7 +4,10 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple
+
+import pandas as pd
 
 from cnseg.core.sample import Sample
 from cnseg.coverage.bins import COVERAGE_SCALES
@@ -13,6 +16,7 @@ from cnseg.coverage.panel import Panel
 from cnseg.coverage.samples import Measured, SampleReader
 from cnseg.errors import InputError, UsageError
 from cnseg.io.names import checked_name
+from cnseg.io.sheet import check_names
 
 _log = logging.getLogger("cnseg")
 
@@ -21,12 +25,13 @@ class Paired(NamedTuple):
     measured: Measured
     panel: Panel | None
     matched: Measured | None
+    normal_alleles: pd.DataFrame | None
 
 
 class Pairing:
     """Yields each sample that gets a profile, with its panel of normals and its matched normal.
 
-    The matched normal is the one that the sheet names, or the one in the sample's own file, or a single given normal.
+    The matched normal is the one that the sheet names, or in the sample's own file, or beside a saved panel.
     The panel is the `saved` one, or the given normals, or for counts with neither nor a match, the sheet's normals.
     """
 
@@ -38,25 +43,39 @@ class Pairing:
         if (name := self.reader.options.replicates) is not None:
             parts = [part for sample in samples for part in sample.parts]
             samples = iter([self.reader.measured(checked_name(name, "--replicates"), parts)])
-        for one in samples:
-            panel, matched = self.given, self._matched(one)
+        (given, alleles), names = self._given, []
+        ahead = list(islice(samples, 2)) if alleles is not None else []
+        alleles = alleles if len(ahead) == 1 else None  # one normal for several samples need be no one's own
+        for one in chain(ahead, samples):
+            panel, matched = given, self._matched(one)
+            names.append(one.sample.name)
             if not (panel or matched) and one.parts[0].scale in COVERAGE_SCALES:
                 if one.sample.role == "normal":
                     _log.info("%s serves as a normal, and gets no profile of its own", one.sample.name)
                     continue
-                panel = self.listed
+                panel = self._listed
             found = True
-            yield Paired(one, panel, matched)
+            yield Paired(one, panel, matched, matched.alleles if matched else alleles)
+        check_names(self.reader.sheet_table, names, warn=False)
         if not found:
             raise InputError("every sample is a normal. Give a tumour too, or make a panel with --normal.")
 
-    @cached_property
-    def given(self) -> Panel | None:
-        """The saved panel of normals, or that of the normals which were given as such."""
-        return self.saved or self.normalizer.pool(self.reader.normals())
+    @property
+    def panel(self) -> Panel | None:
+        """The saved panel of normals, or that of the given normals, or else that of the sheet's."""
+        return self._given[0] or self._listed
 
     @cached_property
-    def listed(self) -> Panel | None:
+    def _given(self) -> tuple[Panel | None, pd.DataFrame | None]:
+        """The saved panel or that of the given normals, and the alleles of a single one."""
+        if self.saved:
+            return self.saved, None
+        normals = self.reader.normals()
+        ahead = list(islice(normals, 2))
+        return self.normalizer.pool(chain(ahead, normals)), ahead[0].alleles if len(ahead) == 1 else None
+
+    @cached_property
+    def _listed(self) -> Panel | None:
         """The panel of the inputs whose role in the sheet is normal."""
         inputs = self.reader.inputs() if self.reader.lists_normals else ()
         return self.normalizer.pool(one for one in inputs if one.sample.role == "normal")
@@ -73,17 +92,17 @@ class Pairing:
                 replace(part, bins=part.bins.assign(value=part.normal), normal=None, alleles=None) for part in one.parts
             ]
             return Measured(Sample(f"of {name}", sex=one.sample.sex), parts)
-        return None if one.sample.role == "normal" else self._only_normal
+        return self._beside_panel if self.saved and one.sample.role != "normal" else None
 
     @cached_property
     def _named(self) -> dict[str, Measured]:
         return self.reader.matched_normals()
 
     @cached_property
-    def _only_normal(self) -> Measured | None:
+    def _beside_panel(self) -> Measured | None:
         """The one normal that was given beside a saved panel, and that the sheet gives to no sample."""
-        named = {normal.sample.name for normal in self._named.values()} if self.saved else set()
-        normals = [one for one in (self.reader.normals() if self.saved else ()) if one.sample.name not in named]
+        named = {normal.sample.name for normal in self._named.values()}
+        normals = [one for one in self.reader.normals() if one.sample.name not in named]
         if len(normals) > 1:
             advice = "Name each sample's in the sheet's normal column, or save the panel anew with these in it."
             raise UsageError(f"beside --panel, --normal is the matched normal, but {len(normals)} are given. {advice}")

@@ -19,8 +19,11 @@ MAJORITY = 3
 MIN_LEVEL = -5.0
 #: A normal is recognized by its values in this many bins, which agree to the rounding of a saved panel.
 _FINGERPRINT, _SAME = 500, 2e-4
-#: Extraction favours regions by the GC content of this many bases around. Few loci would confound it with copy number.
-_ISOCHORE, _MANY_LOCI = 1_000_000, 500
+#: Libraries also differ by region: in how they favour the GC content of this many bases around, and in the normals'
+#: mean over that many. With few loci, either would be confounded with copy number.
+_ISOCHORE, _REGION, _MANY_LOCI = 1_000_000, 600_000, 500
+#: The normals' own noise shrinks their coefficients, which leaves part of a regional wave. Many normals average it out.
+_FEW_NORMALS = 32
 
 
 @dataclass(frozen=True)
@@ -67,13 +70,17 @@ class Panel:
         """
         covariates = [values for name, values in self.covariates.items() if name != "mappability"]
         covariates += [np.log2(self.grid.width)] * self.is_coverage
-        if "gc" in self.covariates and self.grid.loci[-1] >= _MANY_LOCI:
-            covariates.append(self.grid.nearby_mean(self.covariates["gc"], _ISOCHORE))
         if self.size >= MAJORITY and (good := np.isfinite(self.log2)).any():
             # Flat in the tails, where a few bins that all normals share must still cancel.
             covariates.append(np.clip(self.log2, *np.quantile(self.log2[good], [0.01, 0.99])))
         components = self.components if matched is None else np.vstack([self.components, matched], dtype=np.float32)
-        return Bias(self.grid, self.off, self.weight * usable, covariates, components)
+        grid, weight, layers = self.grid, self.weight * usable, [components]
+        if _MANY_LOCI <= grid.loci[-1] <= len(grid) / 2:
+            if (gc := self.covariates.get("gc")) is not None:
+                covariates.append(np.where(weight > 0, grid.nearby_mean(np.isfinite(gc), _ISOCHORE)(gc), np.nan))
+            if 0 < len(components) <= _FEW_NORMALS:
+                layers.append(np.array([*map(grid.nearby_mean(weight > 0, _REGION), components)], np.float32))
+        return Bias(grid, self.off, weight, covariates, layers)
 
     def member(self, ratio: Floats) -> int | None:
         """Return the component whose normal has this ratio to `log2`, under any name."""

@@ -154,7 +154,7 @@ class _HeldOut:
         """Tell in which short windows so many normals are far from 0 that no level is the normal one."""
         found = np.zeros(len(self.grid), np.bool_)
         for length in (1, _POLYMORPHIC_BINS):
-            window, far = np.ones(length), 0
+            window, far = np.ones(length), np.zeros(len(self.grid) + length - 1, np.int64)
             for residual, variance in zip(self.residuals, self.variances, strict=True):
                 total, weight = (np.convolve(np.nan_to_num(term / variance), window) for term in (residual, 1))
                 far += np.abs(total) > np.maximum(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cnseg.core.arrays import Bools, Float32Matrix, Floats, Ints, rounded
+from cnseg.core.arrays import Bools, Floats, Ints, rounded
 from cnseg.core.assay import Assay
 from cnseg.core.grid import Grid
 from cnseg.core.stats import median
@@ -23,7 +23,6 @@ _MIN_OFF_TARGET_READS = 5
 #: A target this far below the usual log2 had no bait. Without a normal, nothing tells it from a deletion.
 _UNBAITED = -3.0
 _GAP_SHARE = 0.1
-_NO_COMPONENTS: Float32Matrix = np.empty((0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def to_ratios(
     else:
         masked = _bad_bins(bins, bins.covariates, min_mappability) | _needs_normal(bins, gaps)
         log2 = np.where(masked, np.nan, bins.log2)
-        bias = Bias(grid, bins.off, 1.0 * ~masked, _covariates(bins), _NO_COMPONENTS).of(log2)
+        bias = Bias(grid, bins.off, np.where(masked, 0.0, 1.0), _covariates(bins)).of(log2)
         log2 -= bias
     reads = np.full(len(grid), np.inf)
     if bins.exposure is not None:

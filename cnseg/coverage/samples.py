@@ -13,6 +13,7 @@ import pandas as pd
 from cnseg.core.sample import Sample, Sheet
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError, UsageError
+from cnseg.io.alleles import pooled
 from cnseg.io.names import Roll, fallback_names, name_of_file
 from cnseg.io.sheet import read_sheet
 from cnseg.io.signals import read_signals
@@ -35,8 +36,10 @@ class Measured(NamedTuple):
 
     @property
     def alleles(self) -> pd.DataFrame | None:
-        tables = (part.alleles.assign(sample=self.sample.name) for part in self.parts if part.alleles is not None)
-        return next(tables, None)
+        tables = [part.alleles for part in self.parts if part.alleles is not None]
+        if len(tables) > 1:
+            return pooled(self.sample.name, tables)
+        return tables[0].assign(sample=self.sample.name) if tables else None
 
 
 class SampleReader:
