@@ -110,7 +110,9 @@ def test_reads_give_a_copy_neutral_loh_and_its_gene(pair, tmp_path, cnseg, monke
     cnseg("run", *shared, *counting, "--outdir", one)
     [loh] = read_calls(one / "calls.bed").query("chrom == 'chr3' and minor == 0").itertuples()
     assert (loh.call, loh.copy_number, loh.loh, loh.end) == ("neutral", 2, True, 100_000)
-    assert abs(loh.start - 50_000) <= 4000
+    # Sites within a gene's length share their weight, which blurs a breakpoint on so small a genome.
+    [cut] = pd.read_csv(one / "breakpoints.tsv", sep="\t").query("chrom == 'chr3' and kept").itertuples()
+    assert cut.position == loh.start + 1 and cut.low <= 50_000 <= cut.high
     genes = load(one / "genes.tsv", GENES).set_index("gene")
     assert genes[["copy_number", "minor", "loh"]].T.to_dict("list") == {"KEPT": [2, 1, False], "UPD": [2, 0, True]}
     assert read_samples(one / "samples.tsv")["purity"].tolist() == pytest.approx([PURITY], abs=0.04)

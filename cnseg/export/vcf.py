@@ -47,7 +47,7 @@ _DECLARATIONS = """\
 """
 _KEYS = "GT:CN:CALL:LOG2:PROBES:MCN:CNRANGE:QVAL:FT"
 #: The copies of a haplotype that has the allele, by section 5.6 of the specification.
-_IMPLIED = {"DEL": 0, "DUP": 2}
+_IMPLIED = {"DEL": 0.0, "DUP": 2.0}
 _FIXED = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO")
 
 log = logging.getLogger("cnseg")
@@ -131,7 +131,7 @@ def _genotype(call: Any) -> str:
         copies = (total,)
     elif np.isnan(call.minor) and (total < 2 or call.germline):  # an inherited change is on one haplotype
         copies = (total - min(total, 1), min(total, 1)) if total <= 3 else copies
-    return "/".join(sorted({1: "0", _IMPLIED[call.allele]: "1"}.get(count, ".") for count in copies))
+    return "/".join(sorted({1.0: "0", _IMPLIED[call.allele]: "1"}.get(count, ".") for count in copies))
 
 
 def _cell(call: Any) -> str:
