@@ -1,7 +1,9 @@
 """Purity of real tumours and mixtures."""
 
 import argparse
+import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 from measuring import header, row, run_parts
@@ -9,7 +11,10 @@ from scoring import Run
 
 from cnseg import CallOptions, call_gains_losses, read_segments
 
-SNP6, STY = 0.85, 0.55
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from fit_prior import fit_prior, read_absolute, read_karyotypes, read_tumours
+
+SNP6, STY = 0.93, 0.55
 #: In the pure lines of the acnr series, one copy lies 0.6 to 0.7 below two.
 ACNR = 0.65
 
@@ -19,24 +24,36 @@ def from_segments(segments: pd.DataFrame, genome: str, compression: float) -> pd
     return call_gains_losses(segments, options=options).samples.set_index("sample")
 
 
+def _accuracy(name: str, fits: pd.DataFrame) -> None:
+    errors, sure = (fits["purity"] - fits["true_purity"]).abs().fillna(1), fits["purity_status"] == "estimated"
+    given = fits[fits["purity"].notna()]
+    row(
+        *(name, len(fits), errors.median(), (errors <= 0.1).mean()),
+        *(((fits["ploidy"] - fits["true_ploidy"]).abs() <= 0.5).mean(), sure.mean(), (errors[sure] <= 0.1).mean()),
+        given["true_purity"].between(given["purity_low"], given["purity_high"]).mean(),
+        (given["purity_high"] - given["purity_low"]).median(),
+    )
+
+
 def tcga(arguments: argparse.Namespace, _: Path) -> None:
-    """TCGA segments against ABSOLUTE, which also had allele fractions. A sample without a purity is a miss."""
-    data = arguments.data
-    known = pd.read_csv(data / "packaged/tcga_purity/tumor_purity.tsv", sep="\t", decimal=",").dropna(subset="ABSOLUTE")
-    truth = known.groupby(known["Sample.ID"].str[:15])["ABSOLUTE"].first()
-    cohorts = {}
-    for name, file, build in (("head and neck", "hnsc_tcga", "hg19"), ("breast", "brca_tcga", "hg38")):
-        segments = read_segments([data / f"fetched/cohort_fgfr1/{file}_{build}.seg.gz"])
-        samples = from_segments(segments[segments["sample"].str[:15].isin(truth.index)], build, SNP6).sort_index()
-        cohorts[name] = samples.assign(truth=truth[samples.index.str[:15]].to_numpy())
-    # The defaults were chosen on every other head and neck sample.
-    cohorts["its development half"], cohorts["its other half"] = (cohorts["head and neck"][n::2] for n in (0, 1))
-    header("cohort", "samples", "median error", "within 0.1", "estimated", "of those within 0.1", "error of a constant")
-    for name, samples in cohorts.items():
-        errors = (samples["purity"] - samples["truth"]).abs().fillna(1)
-        sure, close = samples["purity_status"] == "estimated", errors <= 0.1
-        constant = (samples["truth"] - samples["truth"].median()).abs().median()
-        row(name, len(samples), errors.median(), close.mean(), sure.mean(), close[sure].mean(), constant)
+    """Seven TCGA cohorts against ABSOLUTE, which also had allele fractions. A sample without a purity is a miss."""
+    data = arguments.data / "fetched"
+    table, paths = data / "tcga_tables/absolute_pancanatlas.tsv.gz", sorted(data.glob("tcga_cohorts/*.seg.gz"))
+    known = read_absolute(table)[["purity", "ploidy"]].add_prefix("true_")
+    cohorts = {path: read_segments([path]) for path in paths}
+
+    def fits(paths: list[Path]) -> pd.DataFrame:
+        return pd.concat(from_segments(cohorts[path], "hg19", SNP6).join(known, how="inner") for path in paths)
+
+    header("prior", "samples", "median error", "within 0.1", "ploidy", "estimated", "of those", "in interval", "width")
+    _accuracy("bundled, fitted to these", fits(paths))
+    karyotypes, held_out = read_karyotypes(sorted(data.glob("karyotypes/tcga_*.tsv.gz"))), []
+    for fold in (paths[::2], paths[1::2]):
+        others = [data / "cohort_fgfr1/hnsc_tcga_hg19.seg.gz", *(path for path in paths if path not in fold)]
+        prior = fit_prior(list(read_tumours(others, table)), karyotypes)
+        with patch("cnseg.copynumber.purity.load_prior", return_value=prior):
+            held_out.append(fits(fold))
+    _accuracy("fitted to other cancer types", pd.concat(held_out))
 
 
 def dilutions(arguments: argparse.Namespace, scratch: Path) -> None:

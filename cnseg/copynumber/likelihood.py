@@ -25,7 +25,7 @@ STRETCH = 3.0
 #: With this SD, in copies, whole copy numbers are no likelier than any others.
 MAX_SD = 0.45
 #: Allele fractions scatter about their state's, mostly by a little: (SD, share of segments).
-FRACTION_SCATTER = ((0.004, 0.8), (0.015, 0.19), (0.2, 0.01))
+FRACTION_SCATTER = ((0.004, 0.8), (0.015, 0.198), (0.2, 0.002))
 _FRACTIONS = np.linspace(0, 0.5, 251)
 
 

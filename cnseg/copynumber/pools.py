@@ -21,7 +21,7 @@ INHERITED, BROAD = 0.001, 0.005
 #: A change begins to count at this many errors, each at least MIN_ERROR, and counts fully at twice as many.
 #: Under PLAIN in log2, it may still be a wave.
 EVENT_ERRORS, MIN_ERROR, PLAIN = 3.0, 0.007, 0.2
-#: An allelic imbalance is an event from this log Bayes factor.
+#: An allelic imbalance is an event from this log Bayes factor, unless it may be an inherited run of homozygosity.
 IMBALANCE = 8.0
 
 
@@ -63,7 +63,7 @@ def pool(autosomes: Segments, neutral: float, unlisted: float) -> Pools:
     _, member = np.unique(_chromosomes(autosomes) * 10_000 + level, return_inverse=True)
     size = np.bincount(member, autosomes.size)
     part = autosomes.size / size[member]
-    change, error = np.bincount(member, part * change), np.bincount(member, part * autosomes.error)
+    change, error = (np.bincount(member, part * values).astype(np.float64) for values in (change, autosomes.error))
     share = size / (size.sum() + unlisted)
     weight = observations(share)
     if unlisted:
@@ -88,7 +88,7 @@ def count_events(autosomes: Segments, neutral: float, unlisted: float) -> float:
     clear = (np.abs(change) / np.hypot(autosomes.error, MIN_ERROR) / EVENT_ERRORS - 1).clip(0, 1)
     strength = clear * np.minimum(np.abs(change) / PLAIN, 1)
     if autosomes.alleles is not None:
-        strength[autosomes.alleles.imbalance >= IMBALANCE] = 1
+        strength[(autosomes.alleles.imbalance >= IMBALANCE) & ~autosomes.alleles.homozygous] = 1
     events = np.zeros((len(ends), 3))
     extent = np.where(share >= BROAD, 1, 0.5 * (share >= INHERITED))
     np.maximum.at(events, (autosomes.chrom, np.sign(change * clear).astype(np.int64)), extent * strength)

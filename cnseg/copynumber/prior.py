@@ -20,11 +20,12 @@ PURITIES = (0.05, 0.2, 0.85, 1.0, 1.12), (-3.0, 0.0, 0.0, -1.5, -2.5)
 MAX_NEUTRAL_COPIES = 6
 #: A pool counts for its nearest copy number, and in a band of this width between two, for both.
 SHARED = 0.6
-#: A profile that is cleaner than any tissue's may be unlike them in its karyotype too: a cell line's, or another
-#: species'. Its copy numbers just fall off from a centre: (centre, nats a copy, probability).
-PLAIN_KINDS = ((2, 2.2, 0.1), (2, 1.3, 0.1), (2, 0.9, 0.05), (2.8, 0.8, 0.05))
+#: A profile that is cleaner than any tissue's may be unlike them in its karyotype too: another species', or a
+#: simulation's. Its copy numbers just fall off from a centre: (centre, nats a copy, odds against a tissue). These are
+#: about the lowest odds that recover the purities of benchmarks/accuracy.py.
+PLAIN_KINDS = ((2, 2.0, 0.3), (2, 1.4, 0.25), (2.9, 0.9, 0.015))
 #: In those kinds, what lies below no copies, and at none, is rarer still by these factors.
-PLAIN_LOSSES = (0.01, 0.25)
+PLAIN_LOSSES = (0.01, 0.15)
 _GAINS = np.arange(-MAX_NEUTRAL_COPIES - 1, MAX_COPIES + 1)
 
 
@@ -34,7 +35,7 @@ class Prior:
 
     `karyotypes[kind]` has the share of the genome at each copy number from -1, which stands for what lies below no
     copies, to MAX_COPIES. `kinds` weighs the kinds, and `noise` the parts of NOISE_MIXTURE.
-    `minors[b - 1]` has each state's probability given its total, where the neutral level has `b` copies.
+    `minors[kind]` has each state's probability given its total.
     """
 
     kinds: Floats
@@ -52,9 +53,10 @@ class Prior:
         tissue = log_sum(self.noise[:, None] + likelihoods) + log_sum(self.karyotype_terms(counts))
         return tissue, likelihoods[0] + log_sum(kinds + karyotypes @ counts.T)
 
-    def minor_odds(self, candidates: Candidates) -> FloatMatrix:
-        """Return each state's probability (columns), given its total, for each candidate (rows)."""
-        return np.exp(self.minors)[np.minimum(candidates.copies, len(self.minors)) - 1]
+    def minor_odds(self, counts: FloatMatrix) -> FloatMatrix:
+        """Return each state's probability (columns) given its total, in the kinds that suit each candidate (rows)."""
+        terms = self.karyotype_terms(counts)
+        return np.exp(terms - log_sum(terms)).T @ np.exp(self.minors)
 
 
 @cache

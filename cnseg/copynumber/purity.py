@@ -10,8 +10,9 @@ from cnseg.copynumber.levels import can_centre, neutral_level, unlisted_bases
 from cnseg.copynumber.likelihood import Candidates, allele_likelihoods, copies_gained, log_likelihoods
 from cnseg.copynumber.pools import Pools, count_events, pool
 from cnseg.copynumber.prior import MAX_NEUTRAL_COPIES, copy_counts, load_prior, step_term
+from cnseg.copynumber.states import assign_states
 from cnseg.core.arrays import Bools, FloatMatrix, Floats, Ints
-from cnseg.core.mixture import Mixture, dose, purity_of_step, step_of_purity
+from cnseg.core.mixture import Mixture, purity_of_step, step_of_purity
 from cnseg.core.segments import Segments
 
 Status = Literal["estimated", "ambiguous", "not_estimable", "given"]
@@ -26,6 +27,9 @@ SEQUENCING = {1.0: 0.0, 0.93: -2.0, 0.86: -3.0}
 ARRAYS = dict.fromkeys(np.geomspace(1, 0.4, 14).round(2).tolist(), 0.0)
 #: The alleles are not asked about candidates that depth puts this many nats behind.
 HOPELESS = 15.0
+#: Alleles make the posterior sharp, and wrongly so where subclones abound. So its log is scaled by the square of the
+#: altered genome's clonal share, down to this.
+MIN_TRUST = 0.1
 #: A purity needs more than one event, since a lone one may be inherited, or a subclone's.
 MIN_EVENTS = 1.0
 #: Candidates with the same copies at the neutral level, and steps within this share, are one solution.
@@ -33,11 +37,11 @@ SAME_SOLUTION = 0.15
 #: An alternative is listed if it has this probability.
 MIN_LISTED, MAX_LISTED = 0.02, 4
 #: A fit is `estimated` if its purity and its ploidy are each right to within a tolerance, with this probability.
-PURITY_TOLERANCE, PURITY_SURE, PLOIDY_TOLERANCE, SURE = 0.1, 0.885, 0.5, 0.8
+PURITY_TOLERANCE, PURITY_SURE, PLOIDY_TOLERANCE, SURE = 0.1, 0.895, 0.5, 0.8
 #: Any genome fits as well as its double. Under this ploidy the double is nearly as common, and has these prior odds.
 NEAR_HAPLOID, DOUBLED_ODDS = 1.5, 0.7
 #: What the model leaves out, such as a wrong compression, adds this SD to a purity: (constant, share of the purity).
-DEPTH_SD, ALLELE_SD = (0.015, 0.035), (0.01, 0.01)
+DEPTH_SD, ALLELE_SD = (0.012, 0.035), (0.01, 0.01)
 #: A stated ploidy is taken to be right to within this many copies.
 PLOIDY_SD = 0.1
 _HUNDREDTHS = np.linspace(0, 1, 101)
@@ -116,12 +120,14 @@ def ploidies(pools: Pools, candidates: Candidates, compression: float) -> Floats
 def _log_odds(pools: Pools, candidates: Candidates, compressions: dict[float, float], use_alleles: bool) -> FloatMatrix:
     """Return likelihood times prior, for each compression (rows) and candidate (columns)."""
     prior, alleles, rows = load_prior(), None, []
-    if use_alleles and pools.alleles is not None:
-        alleles = allele_likelihoods(pools.alleles, candidates, prior.minor_odds(candidates))
     for compression, log_prior in compressions.items():
         counts = copy_counts(copies_gained(pools, candidates.steps, compression), pools.weight, candidates)
-        either = np.logaddexp(*prior.log_odds(log_likelihoods(pools, candidates, compression, alleles), counts))
-        rows.append(either + step_term(candidates, counts) + log_prior)
+        if use_alleles and pools.alleles is not None:
+            alleles = allele_likelihoods(pools.alleles, candidates, prior.minor_odds(counts))
+        tissue, plain = prior.log_odds(log_likelihoods(pools, candidates, compression, alleles), counts)
+        rows.append(
+            (tissue if use_alleles else np.logaddexp(tissue, plain)) + step_term(candidates, counts) + log_prior
+        )
     return np.array(rows)
 
 
@@ -148,8 +154,8 @@ def _posterior(
 
 
 def _solution(pools: Pools, neutral: float, purity: float, copies: int, compression: float) -> Solution:
-    purity, compression = round(min(purity, 1.0), 4), round(compression, 2)
-    mixture = Mixture(purity, 2, neutral - compression * float(np.log2(dose(purity, copies) / 2)), compression)
+    purity, compression = round(min(purity, 1.0), 4), round(compression, 3)
+    mixture = Mixture(purity, compression=compression).anchored(copies, neutral)
     ploidy = pools.share @ mixture.copies(neutral + pools.change)
     return Solution(replace(mixture, ploidy=round(float(ploidy), 2)), copies)
 
@@ -219,6 +225,14 @@ def _landscape(posterior: Posterior) -> FloatMatrix:
     return table[order[np.diff(cell[order], prepend=-1) > 0]]
 
 
+def _clonal_share(autosomes: Segments, solution: Solution) -> float:
+    """Return the share of the altered genome to which a solution gives whole copies."""
+    states = assign_states(autosomes, solution.mixture)
+    subclonal = autosomes.size @ (states.cell_fraction < 1)
+    altered = (states.cell_fraction < 1) | (states.total != solution.baseline_copies) | states.imbalance
+    return 1 - float(subclonal / max(autosomes.size @ altered, 1))
+
+
 def _compressions(autosomes: Segments, given: float | None) -> dict[float, float]:
     """Allele fractions are not compressed, so beside them the compression shows."""
     if given is not None or autosomes.alleles is None:
@@ -238,8 +252,8 @@ def fit_purity(
     if not len(autosomes.log2):
         if purity is None:
             return Fit("not_estimable", (Solution(unknown),))
-        given, usual = replace(unknown, purity=purity), round(ploidy or 2)
-        return Fit("given", (Solution(replace(given, baseline=-float(given.log2(usual))), usual),))
+        usual = round(ploidy or 2)
+        return Fit("given", (Solution(replace(unknown, purity=purity).anchored(usual, 0), usual),))
     if autosomes.alleles is not None and not autosomes.alleles.sites.any():
         autosomes = replace(autosomes, alleles=None)
     unlisted = 0.0 if whole else unlisted_bases(autosomes, autosomes.genome.sizes)
@@ -253,6 +267,9 @@ def fit_purity(
     pools, diploid = pool(autosomes, neutral, unlisted), not (centred and evident)
     compressions = _compressions(autosomes, compression) if evident else {unknown.compression: 0.0}
     posterior = _posterior(pools, grid(), compressions, ploidy, diploid)
+    if autosomes.alleles is not None:
+        trust = _clonal_share(autosomes, _peaks(posterior, pools, neutral)[0]) ** 2
+        posterior = replace(posterior, log_odds=max(trust, MIN_TRUST) * posterior.log_odds)
     fit = replace(fit, landscape=_landscape(posterior))
     if purity is None:
         return _estimate(posterior, pools, fit)

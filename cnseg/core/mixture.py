@@ -1,6 +1,6 @@
 """A specimen as a mixture of tumour and normal cells: the one home of the purity equation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -62,6 +62,10 @@ class Mixture:
     def minor_copies(self, total: ArrayLike, fraction: ArrayLike) -> Floats:
         """Invert `allele_fraction`."""
         return (np.asarray(fraction) * self.dose(total) - self.dose(0, 1)) / self.purity
+
+    def anchored(self, copies: float, log2: float) -> "Mixture":
+        """Return the mixture with its baseline moved, so that these copies sit at this log2."""
+        return replace(self, baseline=self.baseline + log2 - float(self.log2(copies)))
 
     @property
     def tumour_fraction(self) -> float:

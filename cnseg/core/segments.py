@@ -1,10 +1,16 @@
 """One sample's segments as arrays."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cnseg.core.alleles import AlleleSegments
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.genome import Genome, Kind
+
+
+@lru_cache(maxsize=64)
+def _are(genome: Genome, keys: tuple[str, ...], kinds: tuple[Kind, ...]) -> Bools:
+    return genome.are(keys, *kinds)
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Segments:
 
     def on(self, *kinds: Kind) -> Bools:
         """Tell which segments lie on chromosomes of these kinds."""
-        return self.genome.are(self.keys, *kinds)[self.chrom]
+        return _are(self.genome, self.keys, kinds)[self.chrom]
 
     def where(self, rows: Bools) -> "Segments":
         """Return some of the segments."""
