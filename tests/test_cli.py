@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,30 @@ def test_stages_without_a_kernel_do_not_load_numba(test_data, tmp_path):
 
 def test_every_public_name_loads():
     assert [getattr(package, name).__name__ for name in package.__all__] == package.__all__
+
+
+def test_no_module_imports_itself_through_others():
+    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in (ROOT / "cnseg").rglob("*.py")}
+    imports = {
+        name.removesuffix(".__init__"): {
+            target
+            for node in ast.walk(ast.parse(path.read_bytes()))
+            if isinstance(node, ast.ImportFrom)
+            for alias in node.names
+            for target in [f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in modules else node.module]
+        }
+        for name, path in modules.items()
+    }
+    assert "cnseg.cli" in TopologicalSorter(imports).static_order()  # a cycle raises
+
+
+def test_kernels_load_without_numbas_compiler_tables():
+    kernels = [
+        ".".join(path.relative_to(ROOT).with_suffix("").parts) for path in ROOT.glob("cnseg/*/kernels/[a-z]*.py")
+    ]
+    code = f"import sys, {', '.join(kernels)}; print(*sys.modules)"
+    python("-c", code)  # compiles, if need be
+    assert "scipy.linalg" not in python("-c", code).split()
 
 
 def test_imports_go_one_way():

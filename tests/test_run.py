@@ -9,6 +9,8 @@ import sys
 import pandas as pd
 import pytest
 
+import cnseg as package
+
 HG19 = ("--genome", "hg19")
 
 
@@ -48,10 +50,11 @@ def test_run_equals_the_chained_stages(cnseg, run, cohort, tmp_path, monkeypatch
         f"segment-{method} probes.tsv --output ../raw {fit_out}",
         "bootstrap-fdr probes.tsv --segments ../raw --output segments.seg --breakpoints breakpoints.tsv",
         f"call-gains-losses segments.seg --genome hg19 --probes probes.tsv {fit_in} --output ../calls"
-        " --sample-table samples.tsv --landscape landscape.tsv --arms arms.tsv",
+        " --sample-table ../samples --landscape landscape.tsv --arms arms.tsv",
+        "tumour-fraction ../calls --sample-table ../samples --probes probes.tsv --output samples.tsv",
         "annotate-genes ../calls --genome hg19 --probes probes.tsv --sample-table samples.tsv --output calls.bed"
         " --gene-table genes.tsv --gene-matrix gene_matrix.tsv",
-        "recurrent-regions segments.seg --genome hg19 --sample-table samples.tsv --output ../regions"
+        "recurrent-regions calls.bed --sample-table samples.tsv --arms arms.tsv --gene-test recurrent_genes.tsv --output ../regions"
         " --excluded ../excluded --arm-test recurrent_arms.tsv --scores scores.tsv",
         "annotate-genes ../regions --genome hg19 --output regions.bed",
         "annotate-genes ../excluded --genome hg19 --output excluded_regions.bed",
@@ -82,7 +85,7 @@ def test_purity_is_found_from_ratios_from_stored_probes_and_from_segments(run, c
 
 def test_a_real_profile_ends_with_a_summary_and_a_report(cnseg, test_data, tmp_path):
     printed = cnseg("run", test_data / "p2-20_1.cnr.gz", *HG19, "--outdir", tmp_path / "out").out
-    assert printed.startswith("p2-20_1: purity")
+    assert printed.startswith("p2-20_1: Purity")
     assert f"The results are in {tmp_path / 'out'}" in printed
     assert "p2-20_1" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert read(tmp_path / "out/genes.tsv")["gene"].isin(["EGFR", "KMT2A", "NSD3", "MYCL"]).sum() == 4
@@ -100,7 +103,7 @@ def test_the_sheet_refits_one_sample_and_names_what_it_cannot_find(cnseg, cohort
     printed = cnseg("run", cohort, "--samples", tmp_path / "sheet", "--outdir", tmp_path / "out", "--no-report")
     given = read(tmp_path / "out/samples.tsv").query("purity_status == 'given'")
     assert given[["sample", "purity"]].to_numpy().tolist() == [["S2", 0.5]]
-    assert "no data for 'S9'" in printed.err
+    assert "names 'S9'" in printed.err
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -143,7 +146,7 @@ def test_a_name_that_the_terminal_cannot_show_fails_no_run(cohort, tmp_path):
     read(cohort).iloc[:, :3].rename(columns={"S1": "Zoë"}).to_csv(cohort, index=False)
     command = [sys.executable, "-m", "cnseg", "run", cohort, "--outdir", tmp_path / "out", "--no-report"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert printed.startswith(rb"Zo\xeb: purity")
+    assert printed.startswith(rb"Zo\xeb: Purity")
     assert read(tmp_path / "out/samples.tsv")["sample"].tolist() == ["Zoë"]
 
 
@@ -164,3 +167,53 @@ def test_a_handful_of_probes_does_not_pass_qc(run, tmp_path):
     (tmp_path / "in").write_text("chromosome\tposition\tT\n1\t100\t-0.1\n1\t200\t0.1\n")
     row = read(run(tmp_path / "in") / "samples.tsv").iloc[0]
     assert (row["qc"], row["qc_reason"]) == ("warn", "too few probes (2) to measure the noise")
+
+
+def test_python_gets_the_commands_tables_from_paths_or_dataframes(run, cohort):
+    folder = run(cohort, *HG19, "--max-fdr", 0.01)
+    for source in (cohort, str(cohort), read(cohort)):
+        tables = package.run(source, genome="GRCh37", max_fdr=0.01)
+        pd.testing.assert_frame_equal(tables.calls, package.read_calls(folder / "calls.bed"))
+        pd.testing.assert_frame_equal(tables.samples, package.read_samples(folder / "samples.tsv"))
+        assert (len(tables.probes), tables.gene_matrix.shape[1], tables.counts) == (5 * 22 * 400, 5, None)
+    assert package.run(read(folder / "segments.seg")).samples["sample"].tolist() == ["S1", "S2", "S3", "S4", "S5"]
+    with pytest.raises(package.UsageError, match="no option 'max_frd'"):
+        package.run(cohort, max_frd=0.01)
+
+
+def test_a_given_compression_of_1_overrides_an_earlier_fit(cnseg, run, cohort, tmp_path):
+    folder = run(cohort, "--compression", 0.7)
+    command = (
+        "call-gains-losses",
+        folder / "segments.seg",
+        "--fit",
+        folder / "samples.tsv",
+        "--output",
+        tmp_path / "c",
+    )
+    for flags, compression in (((), 0.7), (("--compression", 1), 1)):
+        cnseg(*command, *flags, "--sample-table", tmp_path / "table")
+        assert set(read(tmp_path / "table")["compression"]) == {compression}
+
+
+def test_a_closed_standard_output_discards_no_result(cohort, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "cnseg", "run", cohort, "--outdir", tmp_path / "out", "--no-report"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True, check=False)
+    os.close(writing)
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False)
+    assert len(read(tmp_path / "out/samples.tsv")) == 5
+
+
+@pytest.mark.parametrize(
+    ("blow", "code", "said"),
+    [("os.kill(os.getpid(), signal.SIGTERM)", 143, ""), ("bytearray(1 << 60)", 1, "cnseg run: error: out of memory.")],
+)
+def test_a_run_that_is_ended_leaves_nothing_behind(cohort, tmp_path, blow, code, said):
+    program = "import os, signal, cnseg.cli, cnseg.pipeline.folder as folder\n"
+    program += f"folder.judge = lambda *_: {blow}\ncnseg.cli.program()"
+    command = [sys.executable, "-c", program, "run", cohort, *HG19, "--outdir", tmp_path / "out"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.startswith(said), done.stderr.count("\n")) == (code, True, bool(said))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.dat", "true"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
+from cnseg.core.schemas.calls import CALLS, SAMPLES
 from cnseg.core.schemas.cohort import REGIONS
 from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.io.sources import Item, Source, is_comment
@@ -59,11 +59,3 @@ def read_breakpoints(source: Source | None, calls: pd.DataFrame | None = None) -
     if (position - 1).isin(start).sum() > position.isin(start).sum():
         return table.assign(**{name: table[name] - 1 for name in BREAKPOINTS.one_based})
     return table
-
-
-def read_arms(source: Source) -> pd.DataFrame:
-    return load(source, ARMS)
-
-
-def read_landscape(source: Source) -> pd.DataFrame:
-    return load(source, LANDSCAPE)

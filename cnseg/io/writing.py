@@ -151,7 +151,7 @@ class TableWriter:
             return
         self._waiting, self._waiting_rows = [], 0
         frame = _joined(frames) if frames else pd.DataFrame(columns=self._columns or list(schema))
-        self._columns = self._columns or list(dict.fromkeys([*schema.required, *frame.columns]))
+        self._columns = self._columns or schema.ordered(frame.columns)
         frame = frame if list(frame.columns) == self._columns else frame[self._columns]
         frame = frame.assign(**{name: frame[name] + 1 for name in schema.one_based}) if schema.one_based else frame
         frame = _as_bed(frame, schema.bed) if schema.bed else frame

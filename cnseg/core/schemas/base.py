@@ -1,6 +1,6 @@
 """How a table is declared."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -19,6 +19,8 @@ SAMPLE_SPAN = columns("name", "sample") | SPAN
 ANNOTATIONS = columns("text", "genome cytoband") | columns("name", "genes listed_genes")
 #: IGV and Galaxy take columns 10 to 12 of a BED for exons, so ours follow a complete BED12.
 BED12 = ("name", "bedScore", "strand", "thickStart", "thickEnd", "itemRgb", "blockCount", "blockSizes", "blockStarts")
+#: In a BED, these come straight after the required columns.
+_BED_ORDER = ("change", "reason", "cytoband", "genes", "listed_genes", "gene_distance")
 #: A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
 FORMULA = r"('*[-=+@])"
 
@@ -44,3 +46,9 @@ class Schema:
 
     def __iter__(self) -> Iterator[str]:
         return iter((*self.required, *self.optional))
+
+    def ordered(self, names: Iterable[str]) -> list[str]:
+        """Return the order of a file's columns. Programs cut a BED by position, so its genes keep their place."""
+        names = list(names)
+        early = [name for name in _BED_ORDER if self.bed and name in names]
+        return list(dict.fromkeys([*self.required, *early, *names]))
