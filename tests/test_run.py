@@ -119,11 +119,12 @@ def test_provenance_has_the_seed_and_checksums(run, cohort, threads):
 def test_a_rerun_removes_stale_results_but_not_inputs_or_edited_files(run, cohort):
     folder = run(cohort, *HG19)
     run(folder / "probes.tsv", "--purity", 0.5)
-    assert not (folder / "genes.tsv").exists()
+    assert "EGFR" in (folder / "genes.tsv").read_text()  # the probe table knows its build
     assert (folder / "probes.tsv").exists()
     (folder / "scores.tsv").write_text("mine")
     run(cohort, "--value-column", "S1")
     assert not (folder / "regions.bed").exists()
+    assert not (folder / "genes.tsv").exists()
     assert (folder / "scores.tsv").read_text() == "mine"
 
 
@@ -139,6 +140,7 @@ def test_inputs_and_options_that_do_not_go_together_are_refused(cnseg, cohort, t
     segments, out = test_data / "cohort.seg", ("--outdir", tmp_path / "out")
     assert "holds segments, and others do not" in cnseg("run", cohort, segments, *out, code=1).err
     assert "--normal acts on probes" in cnseg("run", segments, "--normal", cohort, *out, code=2).err
+    assert "--targets acts on reads" in cnseg("run", cohort, "--targets", segments, *out, code=2).err
     assert "give the input files" in cnseg("run", *out, code=2).err
 
 

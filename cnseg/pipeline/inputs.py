@@ -50,6 +50,8 @@ class Inputs:
         if not self.items:
             raise UsageError("give the input files, or a sample sheet with a file column.")
         kinds = {input_kind(item, self.options): origin(item) for item in self.items}
+        if (counting := self._given("targets", "sites")) and "reads" not in kinds:
+            raise UsageError(f"--{counting[0]} acts on reads, and no input is a BAM or CRAM file.")
         steps = self._given(*_NORMALIZING) + ["replicates"] * bool(self.options.replicates)
         if "segments" not in kinds:
             plain = list(kinds) == ["probes"] and self.files.inputs and not (steps or self.options.rename)
