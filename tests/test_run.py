@@ -54,8 +54,8 @@ def test_run_equals_the_chained_stages(cnseg, run, cohort, tmp_path, monkeypatch
         "tumour-fraction ../calls --sample-table ../samples --probes probes.tsv --output samples.tsv",
         "annotate-genes ../calls --genome hg19 --probes probes.tsv --sample-table samples.tsv --output calls.bed"
         " --gene-table genes.tsv --gene-matrix gene_matrix.tsv",
-        "recurrent-regions calls.bed --sample-table samples.tsv --arms arms.tsv --gene-test recurrent_genes.tsv --output ../regions"
-        " --excluded ../excluded --arm-test recurrent_arms.tsv --scores scores.tsv",
+        "recurrent-regions calls.bed --sample-table samples.tsv --arms arms.tsv --output ../regions"
+        " --excluded ../excluded --arm-test recurrent_arms.tsv --scores scores.tsv --gene-test recurrent_genes.tsv",
         "annotate-genes ../regions --genome hg19 --output regions.bed",
         "annotate-genes ../excluded --genome hg19 --output excluded_regions.bed",
     ):
