@@ -96,8 +96,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit code: 1 for bad data, 2 for bad usage, 3 for failed QC."""
     arguments = build_parser().parse_args(argv)
     name = f"cnseg {arguments.stage.name}"
-    log, handler = logging.getLogger("cnseg"), logging.StreamHandler()
+    log = logging.getLogger("cnseg")
+    handler: logging.Handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{name}: %(message)s"))
+    if os.environ.get("CNSEG_GALAXY"):  # set by the tools of tool_xml/
+        from cnseg.galaxy import FormHandler
+
+        handler = FormHandler(arguments.stage, vars(arguments).values())
     log.addHandler(handler)
     level = log.level
     log.setLevel(logging.INFO)
@@ -116,6 +121,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return SIGNALLED + signal.SIGINT
     finally:
         log.removeHandler(handler)
+        handler.close()
         log.setLevel(level)
     return 0
 

@@ -20,7 +20,7 @@ LAYERS = (
     {"coverage", "alleles", "segment", "copynumber", "cohort", "genes", "simulation"},
     {"export", "report"},
     {"pipeline"},
-    {"commands"},
+    {"commands", "galaxy"},
     {"cli"},
     {"__init__", "__main__"},
 )

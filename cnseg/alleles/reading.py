@@ -170,7 +170,8 @@ class AlleleSet(Mapping[str, pd.DataFrame]):
             raise _unmatched(unused, samples, self._own.roll.sources[self._given[0]])
         if unused:
             advice = "A normal's are used if --normal-id or the sample sheet names it"
-            log.warning("the alleles of %s match no sample. %s", listed(unused), advice)
+            lacking = any(sample not in self._stored for sample in samples)
+            log.warning("the alleles of %s match no sample. %s", listed(unused), advice, extra={"ignored": lacking})
 
 
 def _stated(sheet: pd.DataFrame | None, column: str) -> dict[str, str]:

@@ -133,7 +133,7 @@ def recurrent_regions(
     cohort, ignored = make_cohort(calls, tumours, keys, genome), None if mask is None else read_bed(mask)
     axis = cohort.axis
     if ignored is not None and len(ignored) and not Mask(*axis.placed(ignored)[:2]).covered(axis.low, axis.high).any():
-        log.warning("the mask covers none of the segments; check its chromosome names")
+        log.warning("the mask covers none of the segments; check its chromosome names", extra={"ignored": True})
     search = Search(cohort, ignored, options)
     regions, changed_arms = in_order(search.regions()), arm_features(cohort, arm_calls)
     models = genome.genes if genes is None else check_coordinates(read_genes(genes), genome.build, origin(genes))

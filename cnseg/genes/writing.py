@@ -110,6 +110,7 @@ class GeneSink:
         if self._matrix:
             self._write_matrix()
         if self._codes and all(codes.min() == 5 for codes in self._codes.values()):
-            log.warning("no gene lies in any segment. Check that the genes and the data name their chromosomes alike.")
+            cause = "no gene lies in any segment. Check that the genes and the data name their chromosomes alike."
+            log.warning(cause, extra={"ignored": True})
         if self._reduced and self._table.path:
             log.info(f"with more than {self._limit} samples, the gene table holds the altered genes only.")

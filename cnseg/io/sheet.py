@@ -143,5 +143,6 @@ def check_names(sheet: pd.DataFrame | None, samples: Iterable[str], warn: bool =
         if near := without_row.get(_loosely(name)):
             raise InputError(f"the sample sheet has {name!r}, but the sample is named {near!r}. Spell the two alike.")
     if (unmatched := [name for name in unmatched if roles[name] != "normal"]) and warn:
-        log.warning("the sample sheet names %s, but there are no such data. Check the spelling.", listed(unmatched))
+        cause = "the sample sheet names %s, but there are no such data. Check the spelling."
+        log.warning(cause, listed(unmatched), extra={"ignored": bool(samples - roles.keys())})
     return unmatched
