@@ -1,7 +1,6 @@
 """Chromium and Firefox behind the few actions that the page's tests need. Clicks and keys are the browser's own."""
 
 import base64
-import socket
 import subprocess
 import time
 import warnings
@@ -10,25 +9,26 @@ from contextlib import contextmanager
 WIDTH, HEIGHT, PATIENCE = 1400, 1000, 120
 
 
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the browser did not get there"
+        time.sleep(0.02)
+    return value
+
+
 class Browser:
     """A subclass has `load`, `js`, `click`, `keys`, `drag`, `pdf` and `screenshot`. Downloads go to `folder`."""
 
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
-        while not (value := condition()):
-            assert time.monotonic() < deadline, "the page did not get there"
-            time.sleep(0.02)
-        return value
-
     def settle(self):
         """Wait until the page shows what its address asks for."""
-        self.until(lambda: self.js("window.errors?.length || document.body.dataset.shown === location.hash"))
+        until(lambda: self.js("window.errors?.length || document.body.dataset.shown === location.hash"))
         assert not self.js("window.errors ?? []")
 
     def open(self, address):
         self.load("about:blank")
         self.load(address)
-        self.js("(window.errors = [], addEventListener('error', (event) => errors.push(event.message)), 0)")
+        self.js("(window.errors = [], addEventListener('error', (event) => window.errors.push(event.message)), 0)")
         self.settle()
 
     def press(self, selector):
@@ -73,7 +73,7 @@ class Browser:
                 self.js("true") and len(files) == 1 and files[0].suffix == suffix and files[0].stat().st_size and files
             )
 
-        return self.until(finished)[0]
+        return until(finished)[0]
 
 
 class Chromium(Browser):
@@ -114,9 +114,7 @@ class Firefox(Browser):
         client.set_window_rect(width=WIDTH, height=HEIGHT)
 
     def js(self, code, given=None):
-        return self.client.execute_script(
-            "return window.eval(arguments[0])(arguments[1])", [f"(given) => {code}", given], sandbox=None
-        )
+        return self.client.execute_script(f"const given = arguments[0]; return {code}", [given], sandbox=None)
 
     def click(self, selector):
         self.js("document.querySelector(given).scrollIntoView({block: 'center'})", selector)
@@ -154,12 +152,10 @@ def firefox(path, folder):
     with warnings.catch_warnings(action="ignore"):
         from marionette_driver.marionette import Marionette
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     profile, downloads = folder / "profile", folder / "downloads"
     for made in (profile, downloads):
         made.mkdir()
-    settings = {"marionette.port": port, "browser.download.folderList": 2, "browser.download.dir": f'"{downloads}"'}
+    settings = {"marionette.port": 0, "browser.download.folderList": 2, "browser.download.dir": f'"{downloads}"'}
     settings |= {"browser.download.alwaysOpenPanel": "false", "browser.download.viewableInternally.enabledTypes": '""'}
     settings |= {"browser.startup.page": 0, "browser.startup.homepage_override.mstone": '"ignore"'}
     settings |= dict.fromkeys(("browser.aboutwelcome.enabled", "browser.preonboarding.enabled"), "false")
@@ -167,7 +163,8 @@ def firefox(path, folder):
     command = [path, "--headless", "--marionette", "--no-remote", "--profile", profile]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
-            client = Marionette("127.0.0.1", port)
+            port = profile / "MarionetteActivePort"
+            client = Marionette("127.0.0.1", int(until(lambda: port.exists() and port.read_text())))
             client.start_session(timeout=PATIENCE)
             yield Firefox(client, downloads)
             client.delete_session()

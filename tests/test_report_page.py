@@ -99,7 +99,7 @@ def visit(browser, address):
         return browser
 
     yield opened
-    browser.settle()
+    assert not browser.js("window.errors ?? []")
     assert not browser.boxes("img, .alert b, text b")
     assert browser.js("performance.getEntriesByType('resource').filter((e) => !/^(data|blob):/.test(e.name))") == []
 
@@ -109,7 +109,7 @@ def asked(page):
 
 
 def view(page):
-    return page.js("[current.view.x0, current.view.x1]")
+    return page.js("JSON.parse(document.querySelector('#profile svg').dataset.view)")
 
 
 def listed(page):
@@ -231,7 +231,7 @@ def test_alleles_share_the_axis_and_show_loh(visit):
     page = visit(sample=ODD, at="chr17")
     (bar,), depth = page.boxes("#profile .loh rect"), page.boxes("#profile .depth .segments line")[0]
     assert [bar[0], bar[2]] == pytest.approx([depth[0], depth[2]], abs=3) and bar[1] > depth[3]
-    assert page.js("current.alleles.total") > 5000 and page.boxes("#profile .alleles .points path")
+    assert page.js("document.querySelector('#profile .alleles .points path').getAttribute('d')").count("M") > 700
     zero, one = (height(page, "#profile .alleles .y-axis text", text) for text in ("0", "1"))
     drawn = [((box[1] + box[3]) / 2 - zero) / (one - zero) for box in page.boxes("#profile .alleles .segments line")]
     assert sorted(drawn) == pytest.approx([0.2, 0.5, 0.5, 0.8], abs=0.02)

@@ -105,7 +105,7 @@ function legend(keys, right) {
 function showPlot(holder, panel, height, shapes, onClick) {
   const width = plotWidth(holder);
   const brush = box(0, panel.top, 0, height - 40, "#14599c", { "fill-opacity": 0.15, visibility: "hidden" });
-  const plot = shape("svg", { viewBox: `0 0 ${width} ${height}`, "font-family": FONT, "font-size": FONT_SIZE }, shapes, brush);
+  const plot = shape("svg", { viewBox: `0 0 ${width} ${height}`, "font-family": FONT, "font-size": FONT_SIZE, "data-view": JSON.stringify([panel.view.x0, panel.view.x1]) }, shapes, brush);
   const pointer = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(plot.getScreenCTM().inverse());
   let from = null;
   const dragged = (event) => [from, pointer(event).x].sort((a, b) => a - b);
