@@ -150,8 +150,8 @@ def _write_report(inputs: Inputs) -> None:
     given = ReportFiles(
         inputs=made("calls.bed"),
         probes=files.inputs if inputs.start == "probes" else made("probes.tsv"),
-        alleles=files.alleles if inputs.start == "probes" else made("alleles.tsv"),
-        normal_alleles=files.normal_alleles if inputs.start == "probes" else (),
+        alleles=made("alleles.tsv") or files.alleles,
+        normal_alleles=() if made("alleles.tsv") else files.normal_alleles,
         changes=made("changes.tsv"),
         findings=out / "findings.tsv",
         sample_table=made("samples.tsv"),

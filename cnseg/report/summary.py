@@ -28,6 +28,8 @@ def _events(calls: pd.DataFrame, arms: pd.DataFrame) -> list[str]:
     signs = {"gain": "+", "loss": "-"}
     if changed := [signs[call] + arm for arm, call in zip(arms["arm"], arms["call"], strict=True) if call in signs]:
         lines.append(f"  {'arms':<14}{_shortened(changed, MAX_ARMS)}")
+    if neutral := arms["arm"][arms["loh"].fillna(False).astype(bool) & (arms["call"] == "neutral")].tolist():
+        lines.append(f"  {'LOH of arms':<14}{_shortened(neutral, MAX_ARMS)}")
     return lines
 
 
