@@ -79,8 +79,12 @@ def test_purity_is_found_from_ratios_from_stored_probes_and_from_segments(run, c
     truth = read(tmp_path / "true").groupby("sample")["purity"].first().tolist()
     assert read(first / "samples.tsv")["purity"].tolist() == pytest.approx(truth, abs=0.06)
     assert contents(run(first / "probes.tsv", name="probes")).items() < contents(first).items()
-    again = run(first / "segments.seg", name="segments")
-    assert read(again / "samples.tsv")["purity"].tolist() == pytest.approx(truth, abs=0.06)
+    # Segments alone do not show the waves, so a fit may be in doubt. It must then say so.
+    again = read(run(first / "segments.seg", name="segments") / "samples.tsv").assign(truth=truth)
+    sure = again.query("purity_status == 'estimated'")
+    assert len(sure) >= 3
+    assert sure["purity"].tolist() == pytest.approx(sure["truth"].tolist(), abs=0.06)
+    assert again["truth"].between(again["purity_low"], again["purity_high"]).all()
 
 
 def test_a_real_profile_ends_with_a_summary_and_a_report(cnseg, test_data, tmp_path):
