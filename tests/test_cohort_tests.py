@@ -8,6 +8,7 @@ import pytest
 from cohorts import MB, cohort, nested, search
 from scipy import stats
 
+from cnseg import write_paper_figures, write_segments
 from cnseg.cohort.groups import compare
 
 #: One gene every 2 Mb, and a long one.
@@ -130,9 +131,13 @@ def test_the_group_test_is_the_exact_tail_within_strata():
         assert p_value == pytest.approx(min(1, 2 * mass[seen:].sum(), 2 * mass[: seen + 1].sum()))
 
 
-def test_figures_are_labelled_and_repeatable(grouped, tmp_path):
-    from cnseg.report.paper import write_paper_figures
+def test_a_cohort_without_regions_genes_or_groups_has_figures(cnseg, tmp_path):
+    write_segments(cohort(lambda i: []), tmp_path / "flat.seg")
+    cnseg("recurrent-regions", tmp_path / "flat.seg", "--output", tmp_path / "out", "--paper-dir", tmp_path / "paper")
+    assert {path.stem for path in (tmp_path / "paper").glob("*.svg")} == {"scores", "heat_map"}
 
+
+def test_figures_are_labelled_and_repeatable(grouped, tmp_path):
     for folder in "ab":
         write_paper_figures(grouped, tmp_path / folder)
     files = {path.name: path.read_bytes() for path in (tmp_path / "a").iterdir()}

@@ -77,7 +77,7 @@ def test_a_strong_peak_leaves_its_neighbour_a_share_of_their_events():
 
 def test_the_shoulders_of_a_strong_peak_are_rarely_regions():
     targets = [Target("", str(chrom), 100 * MB, 100 * MB + 1, (-1) ** chrom, 0.4) for chrom in range(2, 10)]
-    regions = pd.concat(search(simulate_cohort(60, targets, seed=seed)[0], HG19).regions for seed in range(4))
+    regions = pd.concat(search(simulate_cohort(60, targets, seed=seed)[0]).regions for seed in range(4))
     true = (regions["start"] <= 100 * MB) & (regions["end"] > 100 * MB)
     assert true.sum() == 32 and (~true).mean() <= 0.1
 
@@ -96,12 +96,26 @@ def test_the_loss_of_a_last_copy_counts_for_more():
     assert (one_of_two, last) == (0.9, 1.85)
 
 
+def test_losses_that_all_but_meet_are_one_target():
+    def peak(log2):
+        def events(index):
+            near, far = (
+                50 * MB + (-1) ** index * (15_000 + 500 * index),
+                50 * MB + (-1) ** index * (30 + index) * 20_000,
+            )
+            return [("3", min(near, far), max(near, far), log2)]
+
+        return search(cohort(events, spacing=100)).regions["frequency"].max()
+
+    assert (peak(-1), peak(1)) == (1, 0.5)
+
+
 def test_an_arm_gain_that_crosses_the_centromere_leaves_no_focal_event():
     assert search(cohort(lambda i: [("8", 0, (50 + i) * MB, 0.5)], sizes=HUMAN), HG19).scores.empty
 
 
 def test_null_cohorts_rarely_give_a_region():
-    found = [len(search(simulate_cohort(20, (), seed=seed)[0], HG19).regions) for seed in range(40)]
+    found = [len(search(simulate_cohort(20, (), seed=seed)[0]).regions) for seed in range(40)]
     assert np.count_nonzero(found) <= 8  # a rate of 0.1 gives more in one of 65 draws
 
 
@@ -298,7 +312,7 @@ def test_contigs_that_the_build_lacks_are_left_out_with_a_warning(caplog):
 
 def test_confidence_bounds_hold_their_targets():
     targets = [Target(str(chrom), str(chrom), 100 * MB, 100 * MB + 1, 1, 0.2) for chrom in range(1, 11)]
-    results = (search(simulate_cohort(60, targets, passengers=60, seed=seed)[0], HG19).regions for seed in range(4))
+    results = (search(simulate_cohort(60, targets, passengers=60, seed=seed)[0]).regions for seed in range(4))
     near = pd.concat(regions[(regions["peak_start"] - 100 * MB).abs() < 3 * MB] for regions in results)
     assert len(near) >= 25 and ((near["start"] <= 100 * MB) & (near["end"] > 100 * MB)).mean() >= 0.95
 

@@ -41,7 +41,9 @@ def arm_features(cohort: Cohort, arms: pd.DataFrame) -> list[Features]:
     kept = (sample >= 0) & ((axis.high - axis.low >= MIN_LENGTH * axis.mean_length) & ~miscalled)[chrom]
     sample, arm = sample[kept], axis.arm_at((start + end) // 2)[kept]
     direction, loh = np.full((2, len(cohort.samples), len(axis.arms)), np.nan)
-    direction[np.ix_(cohort.samples["event_list"], ~axis.sex_linked[axis.arms["chrom"].to_numpy(np.int64)])] = 0
+    direction[
+        np.ix_(cohort.samples["event_list"].to_numpy(bool), ~axis.sex_linked[axis.arms["chrom"].to_numpy(np.int64)])
+    ] = 0
     direction[sample, arm] = directions(arms["call"])[placed][kept]
     if "loh" in arms:
         loh[sample, arm] = arms["loh"].to_numpy(np.float64, na_value=np.nan)[placed][kept]

@@ -73,7 +73,9 @@ def _parts(sample: Ints, score: Ints, probability: Floats, before: Ints | None =
     mass /= np.repeat(np.add.reduceat(mass, bounds[:-1]), np.diff(bounds))
     rises = None
     if before is not None:
-        rises = piled(origin + before, origin + np.maximum(score, before), np.ones_like(score), bounds[-1]) * 1.0
+        rises = piled(origin + before, origin + np.maximum(score, before), np.ones_like(score), bounds[-1]).astype(
+            float
+        )
     return [_Sum(0, mass[a:b], None if rises is None else rises[a:b]) for a, b in pairwise(bounds.tolist())]
 
 

@@ -12,8 +12,8 @@ from cnseg.cohort.null import Null
 from cnseg.core.arrays import Bools, Floats, Ints
 
 #: Probes respond unevenly in the same way in every sample, which no cohort size averages away. This is the standard
-#: deviation of that, as a fraction of a peak's height; and the fraction within which the top of a peak is level.
-BIAS_FRACTION, LEVEL_FRACTION = 0.15, 0.1
+#: deviation of that, as a fraction of a peak's height. Within it, the top of a peak is level.
+BIAS_FRACTION = 0.15
 #: A target lies up to this many times `Axis.small` from what its events share, which may be only its enhancer.
 TARGET_REACH = 0.5
 #: Rounds of expectation-maximisation in sharing events.
@@ -90,7 +90,7 @@ class Landscape:
         """
         first, after = self._covered(summits := np.sort(summits))
         spans, span = np.unique(first * (summits.size + 1) + after, return_inverse=True)
-        (first, after), score = np.divmod(spans, summits.size + 1), np.bincount(span, self.events.score)
+        (first, after), score = np.divmod(spans, summits.size + 1), np.bincount(span, self.events.score).astype(float)
         distance, least = axis.from_telomere(self.edges[summits], self.edges[summits + 1]), np.inf
         while summits.size:
             scores = np.rint(shared_scores(first, after, score, summits.size, null.mean)[1]).astype(np.int64)
@@ -114,7 +114,7 @@ class Landscape:
         The bounds hold the places where its share of the events scores less than `z_score` standard errors below it.
         """
         first, after = self._covered(summits := np.sort(summits))
-        strength, scores = shared_scores(first, after, self.events.score * 1.0, summits.size, null.mean)
+        strength, scores = shared_scores(first, after, self.events.score.astype(float), summits.size, null.mean)
         spanned, reach = _spanned(strength, first, after), int(TARGET_REACH * axis.small)
         for number in np.argsort(-scores, kind="stable"):
             summit, over, own = summits[number], (first <= number) & (number < after), strength[number] + null.mean
@@ -123,7 +123,7 @@ class Landscape:
             drop, height = score[summit] - score, max(scores[number] - null.mean, 1)
             variance = null.variance(np.abs(self.edges[:-1] - self.edges[summit])) + (BIAS_FRACTION * height) ** 2
             allowed = np.minimum(z_score * np.sqrt(variance), scores[number] / 2)
-            level = self.open & (drop <= LEVEL_FRACTION * height)
+            level = self.open & (drop <= BIAS_FRACTION * height)
             start, end = self._stretch(level | (self.open & (drop <= allowed)), summit, 2 * reach)
             bounds = axis.clipped(start, start - reach, end + reach)
             carriers = np.unique(self.events.sample[over])
@@ -133,5 +133,4 @@ class Landscape:
         """Return the peak of some events over a summit, as wide as the median one."""
         events, middle = self.events[rows], len(rows) // 2
         start, end = np.sort(events.start), np.sort(events.end)
-        places = map(int, (start[middle], end[middle], start[-1], end[0], events.score.sum()))
-        return Peak(*places, carriers=np.unique(events.sample))  # type: ignore[misc]
+        return Peak(start[middle], end[middle], start[-1], end[0], events.score.sum(), np.unique(events.sample))
