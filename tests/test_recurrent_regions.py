@@ -168,6 +168,17 @@ def test_a_variant_takes_its_carriers_with_noisy_ends_along():
     assert result.regions.empty and result.excluded["frequency"].tolist() == [1.0]
 
 
+def test_one_shared_end_gives_a_short_variant_away():
+    result = search(cohort(lambda i: [("2", 9 * MB, 9.08 * MB + i * 4000, -1)]))
+    assert result.regions.empty and result.excluded["reason"].tolist() == ["shared_breakpoints"]
+
+
+def test_unusually_sparse_probes_do_not_excuse_a_variant():
+    segments = cohort(lambda i: [("2", 9 * MB, 9.4 * MB, -1), *scattered(i, 8, length=MB)])
+    segments.loc[segments["start"] == 9 * MB, "probes"] = 2
+    assert len(holding(search(segments).excluded, "2", 9 * MB)) == 1
+
+
 def test_a_place_both_gained_and_lost_is_listed_apart():
     result = search(cohort(lambda i: [("2", 9 * MB + i * 5000, 10 * MB + i * 5000, (-1) ** i * 0.6)]))
     assert result.regions.empty
