@@ -271,3 +271,12 @@ def test_a_wave_that_noisy_normals_share_goes_whole():
         for at, size in enumerate([2, 1, -1, 1, -1])
     )
     assert normalize([sample], normals=others)["log2"].std() < 0.033
+
+
+def test_the_gc_content_of_the_region_is_corrected_too():
+    start, rng = np.tile(np.arange(1500) * 100_000, 8), np.random.default_rng(1)
+    region = 0.03 * np.sin(np.arange(len(start)) / 15)
+    bins = pd.DataFrame({"chrom": np.repeat(CHROMOSOMES[:8], 1500), "start": start, "end": start + 200})
+    bins["gc"] = 0.45 + region + rng.normal(0, 0.05, len(bins))
+    tumour, normal = (bins.assign(count=rng.poisson(10_000 * np.exp2(slope * region))) for slope in (4, 0))
+    assert normalize(tumour, normals=normal)["log2"].std() < 0.05  # 0.08 by each bin's own GC content

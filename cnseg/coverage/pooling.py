@@ -136,7 +136,7 @@ class _HeldOut:
     def learned(self) -> Panel:
         """Return the panel of normals, with what its held-out normals show."""
         dispersion = self._dispersion(*self._squares(range(len(self.normals))))
-        unruly = self._polymorphic() & (dispersion > _POLYMORPHIC_DISPERSION)
+        unruly = self._polymorphic(dispersion)
         counted = ~unruly & (self.grid.autosomal | ~self.grid.autosomal.any())
         profiles = ((np.where(counted, log2, np.nan), variance) for log2, variance in self._profiles())
         inflation, freedom = fit_null(profiles, len(self.normals), self.grid.codes)
@@ -150,7 +150,7 @@ class _HeldOut:
             variants=variants(self.changes, self.grid, ceil(_MIN_CARRIER_SHARE * len(self.normals))),
         )
 
-    def _polymorphic(self) -> Bools:
+    def _polymorphic(self, dispersion: Floats) -> Bools:
         """Tell in which short windows so many normals are far from 0 that no level is the normal one."""
         found = np.zeros(len(self.grid), np.bool_)
         for length in (1, _POLYMORPHIC_BINS):
@@ -161,7 +161,9 @@ class _HeldOut:
                     _POLYMORPHIC_Z * np.sqrt(weight), _POLYMORPHIC_LOG2 / length**0.5 * weight
                 )
             found |= np.convolve(far >= 2 + len(self.normals) // 5, window, "valid") > 0
-        return found
+        # The windows reach past a locus. Inside it, a bin may be too noisy to show its dispersion.
+        near = np.convolve(found & (dispersion > _POLYMORPHIC_DISPERSION), window) > 0
+        return found & (np.convolve(near, window, "valid") == len(window))
 
     def _squares(self, rows: Iterable[int]) -> tuple[Floats, Floats]:
         """Return each bin's sum of squared standardized residuals, and their number."""
