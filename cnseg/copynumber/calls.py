@@ -49,7 +49,7 @@ def _directions(fit: SampleFit, excess: Floats, one_copy: Floats | None, options
     """Return -1, 0 or 1 for each segment. `one_copy` is the excess that the next whole copy number would have."""
     error, errors = fit.segments.error * (not fit.stated), CALL_ERRORS if one_copy is None else SUBCLONE_ERRORS
     least = options.min_change * (1 + (fit.germline == 1))  # the same cells move a single X twice as far
-    called = np.abs(excess) >= np.maximum(least, errors * error)
+    called = np.abs(excess) >= np.maximum(least, errors * (np.hypot(error, MIN_ERROR) if one_copy is None else error))
     if one_copy is not None:
         called |= (excess**2 - (excess - one_copy) ** 2) / (2 * (error**2 + MIN_ERROR**2)) >= WHOLE_COPY
     if fit.constitutional:

@@ -19,6 +19,8 @@ from cnseg.segment.profile import Profile
 ASSUMED_NOISE, ASSUMED_MARKERS = 0.15, 50
 #: Long segments of one copy number still differ by this much in log2.
 MIN_ERROR = 0.02
+#: The segmenter chose a segment's ends, so noise has this many times the places that would tile the genome.
+FREE_ENDS = 2
 #: A segment that starts this close to the telomere is an arm's, though on 21 and 22 most of it may be repeats.
 TELOMERE = 1_000_000
 #: More contigs than this are scaffolds. The middle quarter of a normal law is CENTRAL_QUARTER SDs wide.
@@ -136,7 +138,7 @@ def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | No
         names,
         scale,
         freedom,
-        total / markers,
+        total * np.minimum(FREE_ENDS / markers, 1),
         variant,
         _in_variable_loci(segments),
         whole,
