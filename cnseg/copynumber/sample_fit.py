@@ -68,7 +68,7 @@ class SampleFit:
     def interval_ends(self) -> list[Mixture]:
         """`mixture` at the lowest and the highest likely purity, if the fit has an interval."""
         ends = (replace(self.mixture, purity=end) for end in (self.fit.purity_low, self.fit.purity_high) if end > 0)
-        return [anchored(end, self.fit.baseline_copies, self.fit.neutral) for end in ends]
+        return [end.anchored(self.fit.baseline_copies, self.fit.neutral) for end in ends]
 
     def expected(self, chrom: str, copies: ArrayLike) -> Floats:
         """Return the log2 at which each copy number sits on a chromosome."""
@@ -79,11 +79,6 @@ class SampleFit:
 
 def _constitutional(sample: Sample) -> bool:
     return sample.specimen == "germline" and sample.purity is None
-
-
-def anchored(mixture: Mixture, copies: float, log2: float) -> Mixture:
-    """Return the mixture with its baseline moved, so that these copies sit at this log2."""
-    return replace(mixture, baseline=mixture.baseline + log2 - float(mixture.log2(copies)))
 
 
 def _without_purity(fit: Fit, compression: float, copies: int = 2) -> Fit:
@@ -121,7 +116,7 @@ def _fit_germline(evidence: Evidence, counted: Bools, sample: Sample) -> tuple[F
     """All cells are alike, and the commonest level has two copies unless a ploidy is given."""
     copies, compression = max(round(sample.ploidy or 2), 1), sample.compression or 1.0
     centred = fit_purity(evidence.segments.where(counted), compression=compression, whole=evidence.whole)
-    mixture = anchored(Mixture(1.0, copies, 0.0, compression), copies, centred.neutral)
+    mixture = Mixture(1.0, copies, 0.0, compression).anchored(copies, centred.neutral)
     return _without_purity(centred, compression, copies), mixture
 
 

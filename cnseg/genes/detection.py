@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from cnseg.copynumber import germline
-from cnseg.copynumber.sample_fit import anchored
 from cnseg.core.arrays import Columns, Floats, Ints, expand, rounded
 from cnseg.core.mixture import Mixture
 from cnseg.core.schemas.calls import FILTERS, PASS
@@ -97,7 +96,7 @@ def panel_columns(
     columns |= {name: values[genes.state[listed]] for name, values in genes.states.items()}
     single = index.genome.are(columns["chrom"], "X", "Y") & (known.get("sex") == "XY") & ~index.pseudoautosomal[listed]
     baseline, scale = known.get("baseline_copies", 2), np.where(single, 0.5, 1)
-    mixture = anchored(Mixture(1.0 if constitutional else known.get("purity", np.nan), 2, 0, compression), baseline, 0)
+    mixture = Mixture(1.0 if constitutional else known.get("purity", np.nan), 2, 0, compression).anchored(baseline, 0)
     columns |= {
         "probes": count,
         "detectable_log2": rounded(limit, 2),
