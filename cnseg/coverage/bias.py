@@ -60,9 +60,9 @@ class Bias:
         if held_out is not None:
             mixing[:, held_out] = 1 / (normals - 1)
             mixing[held_out] = 0
-        mixing = np.kron(np.eye(self._layers), mixing)
+        layered = np.kron(np.eye(self._layers), mixing).astype(np.float64)
         for kind, fit in self._fits:
-            slopes, coefficients = fit.solve(log2, mixing)
+            slopes, coefficients = fit.solve(log2, layered)
             total = fit.curves(slopes, kind)
             if len(coefficients):  # einsum adds in one order, whatever the number of threads
                 total += np.einsum("i,ij->j", coefficients.astype(np.float32), self._components)[kind]

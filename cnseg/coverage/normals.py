@@ -1,16 +1,18 @@
-"""One normal as a reference: centred, with two copies of X and Y."""
+"""Normals as references: centred, with two copies of X and Y, and in the same bins."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.core.arrays import Floats
-from cnseg.core.grid import Grid
+from cnseg.core.arrays import Bools, Floats
+from cnseg.core.grid import Grid, looked_up
 from cnseg.core.stats import median
 from cnseg.coverage.annotation import within
 from cnseg.coverage.bins import Bins
 from cnseg.coverage.centring import centred
+from cnseg.coverage.panel import rows_of
 from cnseg.errors import InputError
 
 #: One copy lies at -1 and two at 0. Capture efficiency moves a few X targets, so Y tips the balance.
@@ -51,6 +53,35 @@ class Normal:
                 log2[x | y] += 1
             log2[y & (sex == "XX" or not present)] = np.nan
         return replace(normal, log2=log2.astype(np.float32), sex=sex)
+
+
+def gathered(normals: Iterable[tuple[Bins, str | None]], par: Grid | None) -> tuple[list[Normal], Bins | None]:
+    """Return the normals by name, in the bins of the one that has most, and that one. Equal grids are held once."""
+    groups: list[tuple[Bins, list[Normal]]] = []
+    for bins, sex in normals:
+        at = next((at for at, (one, _) in enumerate(groups) if one.is_like(bins)), len(groups))
+        first, members = groups.pop(at) if at < len(groups) else (bins, [])
+        members.append(Normal.of(bins, sex, par))
+        groups.append((min(first, bins, key=lambda one: one.sample), members))
+    if not groups:
+        return [], None
+    first, members = min((one for one, _ in groups), key=lambda one: (-len(one.grid), one.sample)), []
+    for bins, group in groups:
+        if bins is not first:
+            rows_of(bins, first.grid, first.is_coverage)
+            rows = bins.grid.find(first.grid)
+            group[:] = (replace(one, log2=looked_up(one.log2, rows).astype(np.float32)) for one in group)
+        members += group
+    _level_y(members, first.grid.on("Y"))
+    return sorted(members, key=lambda one: one.name), first
+
+
+def _level_y(normals: list[Normal], y: Bools) -> None:
+    """Bring each Y to the level of the higher ones. Many older men have lost it in some of their blood cells."""
+    men = [one for one in normals if np.isfinite(one.log2[y]).any()]
+    levels = np.array([median(one.log2[y].astype(np.float64)) for one in men])
+    for one, shift in zip(men, np.quantile(levels, 0.5, method="higher") - levels, strict=True) if men else ():
+        one.log2[y] += shift
 
 
 def has_y(y: Floats) -> bool:

@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cnseg.core.arrays import Bools, Float32Matrix, Floats, rounded, significant
-from cnseg.core.grid import Grid, looked_up
+from cnseg.core.grid import Grid
 from cnseg.core.stats import median
 from cnseg.coverage.bins import Bins
 from cnseg.coverage.centring import centred
 from cnseg.coverage.changes import FAINT, Change, broad_changes, find_changes, heights, variants
-from cnseg.coverage.normals import Normal
+from cnseg.coverage.normals import Normal, gathered
 from cnseg.coverage.null import fit_null
-from cnseg.coverage.panel import MAJORITY, MIN_LEVEL, Panel, rows_of
+from cnseg.coverage.panel import MAJORITY, MIN_LEVEL, Panel
 from cnseg.coverage.variance import Noise, bin_variance
 
 #: More normals than this add to the level, the dispersion and the variants, so that time and memory stay linear.
@@ -40,7 +40,7 @@ _log = logging.getLogger("cnseg")
 
 def pool(normals: Iterable[tuple[Bins, str | None]], par: Grid | None) -> Panel | None:
     """Pool normals on the bins of the one that has most. Each comes with its sex, if that was given."""
-    members, first = _gathered(normals, par)
+    members, first = gathered(normals, par)
     if first is None:
         return None
     if len(members) == 1:
@@ -108,10 +108,8 @@ class _HeldOut:
             missing = ~np.isfinite(normal.log2)
             ratio = np.where(missing, np.nan, normal.log2) - level + (values[row] - level) / (size - 1)
             own = bias.of(ratio, component.get(row), size)
-            residual, reads = (
-                centred(ratio - own, like.grid, like.off),
-                _expected_reads(like, level + own, normal.reads),
-            )
+            residual = centred(ratio - own, like.grid, like.off)
+            reads = _expected_reads(like, level + own, normal.reads)
             variance = bin_variance(residual, like.off, reads if like.is_coverage else ones, ones)
             self.residuals[row], self.variances[row] = residual, variance
             self.noise.append(Noise.of(variance, reads, like.off))
@@ -126,8 +124,13 @@ class _HeldOut:
         faults = {row: fault for row in range(len(self.normals)) if (fault := self._fault(row))}
         minority = 2 * len(faults) < len(self.normals)
         for row, fault in faults.items():
-            outcome = "It is left out of the panel of normals" if minority else "Check that the normals are normal"
-            _log.warning("the normal %s does not belong: %s. %s", self.normals[row].name, fault, outcome)
+            normal = self.normals[row]
+            if minority:
+                _log.warning("the normal %s does not belong, and is left out: %s", normal.name, fault)
+            else:
+                self.normals[row] = replace(
+                    normal, warnings=(*normal.warnings, f"in the normal {normal.name}, {fault}")
+                )
         for values, changes in zip(self.values, self.changes, strict=True):
             values -= heights(changes, len(values))
         kept = [row for row in range(len(self.normals)) if not (minority and row in faults)]
@@ -157,9 +160,8 @@ class _HeldOut:
             window, far = np.ones(length), np.zeros(len(self.grid) + length - 1, np.int64)
             for residual, variance in zip(self.residuals, self.variances, strict=True):
                 total, weight = (np.convolve(np.nan_to_num(term / variance), window) for term in (residual, 1))
-                far += np.abs(total) > np.maximum(
-                    _POLYMORPHIC_Z * np.sqrt(weight), _POLYMORPHIC_LOG2 / length**0.5 * weight
-                )
+                limit = np.maximum(_POLYMORPHIC_Z * np.sqrt(weight), _POLYMORPHIC_LOG2 / length**0.5 * weight)
+                far += np.abs(total) > limit
             found |= np.convolve(far >= 2 + len(self.normals) // 5, window, "valid") > 0
         # The windows reach past a locus. Inside it, a bin may be too noisy to show its dispersion.
         near = np.convolve(found & (dispersion > _POLYMORPHIC_DISPERSION), window) > 0
@@ -203,33 +205,5 @@ class _HeldOut:
 
     def _fault(self, row: int) -> str | None:
         if ratio := self.noise[row].unlike([one.excess for at, one in enumerate(self.noise) if at != row]):
-            return f"it is {ratio:.1f} times as noisy as the others"
+            return f"the bins are {ratio:.1f} times as noisy as the others'"
         return self.broad[row]
-
-
-def _gathered(normals: Iterable[tuple[Bins, str | None]], par: Grid | None) -> tuple[list[Normal], Bins | None]:
-    """Return the normals by name, in the bins of the one that has most, and that one. Equal grids are held once."""
-    groups: list[tuple[Bins, list[Normal]]] = []
-    for bins, sex in normals:
-        at = next((at for at, (one, _) in enumerate(groups) if one.is_like(bins)), len(groups))
-        first, members = groups.pop(at) if at < len(groups) else (bins, [])
-        members.append(Normal.of(bins, sex, par))
-        groups.append((min(first, bins, key=lambda one: one.sample), members))
-    if not groups:
-        return [], None
-    first, members = min((one for one, _ in groups), key=lambda one: (-len(one.grid), one.sample)), []
-    for bins, group in groups:
-        if bins is not first:
-            rows_of(bins, first.grid, first.is_coverage)
-            rows = bins.grid.find(first.grid)
-            group[:] = (replace(one, log2=looked_up(one.log2, rows).astype(np.float32)) for one in group)
-        members += group
-    _level_y(members, first.grid.on("Y"))
-    return sorted(members, key=lambda one: one.name), first
-
-
-def _level_y(normals: list[Normal], y: Bools) -> None:
-    """Bring each Y to the level of the higher ones. Many older men have lost it in some of their blood cells."""
-    men = [(one, median(one.log2[y].astype(np.float64))) for one in normals if np.isfinite(one.log2[y]).any()]
-    for one, level in men:
-        one.log2[y] += sorted(level for _, level in men)[len(men) // 2] - level if len(men) > 1 else 0
