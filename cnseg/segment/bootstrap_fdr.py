@@ -92,15 +92,13 @@ def _with_short_events(
     return merged, least[0], least[1], least[2] == 0
 
 
-def bootstrap_sample(
-    profile: Profile, segments: pd.DataFrame, options: BootstrapOptions, sheet: Sheet | None = None
-) -> Supported:
+def bootstrap_sample(profile: Profile, segments: pd.DataFrame, options: BootstrapOptions, sheet: Sheet) -> Supported:
     """Test one sample's breakpoints, and merge away those beyond the false discovery rate."""
     edges = _candidate_edges(profile, segments)
     inner, (p, q) = ~np.isin(edges, profile.offsets), np.zeros((2, len(edges)))
     p[inner] = _p_values(profile, edges, options)
     q[inner] = significant(benjamini_hochberg(p[inner] * len(profile)))
-    kept, specimen = q <= options.max_fdr, (sheet or Sheet()).sample(profile.sample, options).specimen
+    kept, specimen = q <= options.max_fdr, sheet.sample(profile.sample, options).specimen
     if germline := specimen == "germline" and options.model != "published" and len(profile) > 0:
         edges, p, q, kept = _with_short_events(profile, edges, p, q, kept)
         inner = ~np.isin(edges, profile.offsets)

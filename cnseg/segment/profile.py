@@ -41,8 +41,6 @@ class Profile(Loci):
     def depth(self) -> DepthTrack:
         return self._by_depth.search.depth
 
-    noise = depth
-
     @property
     def alleles(self) -> AlleleTrack | None:
         if (table := self.allele_table) is None or not len(self):

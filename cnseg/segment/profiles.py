@@ -10,7 +10,6 @@ import pandas as pd
 from cnseg.alleles.reading import read_alleles
 from cnseg.core.arrays import Floats, Ints, rounded
 from cnseg.core.sample import Sheet
-from cnseg.core.schemas.probes import PROBES
 from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.core.workers import map_samples, progress
 from cnseg.errors import InputError
@@ -25,24 +24,6 @@ Result = TypeVar("Result")
 Inputs = pd.DataFrame | tuple[pd.DataFrame, pd.DataFrame | None]
 
 WILD_SDS = 10.0  # a lone probe this far out is no measurement, and stays out of its segment's mean
-
-
-def require_columns(table: pd.DataFrame, columns: Iterable[str], name: str) -> None:
-    """Refuse a table from the Python API that lacks a column."""
-    if missing := [column for column in columns if column not in table]:
-        raise InputError(f"the {name} have no column {missing[0]!r}; they need {', '.join(columns)}.")
-
-
-def split_samples(probes: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Check a probe table in ar, and yield each sample's rows."""
-    require_columns(probes, PROBES, "probes")
-    if probes.empty:
-        raise InputError("the probe table is empty.")
-    for name, table in probes.groupby("sample", sort=False, observed=True):
-        codes = pd.factorize(table["chrom"])[0]
-        if ((np.diff(codes) < 0) | ((np.diff(codes) == 0) & (np.diff(table["start"]) < 0))).any():
-            raise InputError(f"the probes of sample {name!r} are not sorted. Pass them through normalize first.")
-        yield table
 
 
 def read_inputs(
