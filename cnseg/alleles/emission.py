@@ -137,7 +137,7 @@ class Intensities:
         mixed = 4 * fractions * (1 - fractions)
         variance = (self.spread**2 * mixed + self.end_spread**2 * (1 - mixed)).astype(np.float32)
         squares = ((self.codes / BAF_STEPS).astype(np.float32)[:, None] - mean) ** 2 / (BAF_DF * variance)
-        return np.exp(-(BAF_DF + 1) / 2 * np.log1p(squares)) * (T_DENSITY / np.sqrt(variance))
+        return np.asarray(np.exp(-(BAF_DF + 1) / 2 * np.log1p(squares)) * T_DENSITY / np.sqrt(variance), np.float32)
 
 
 Emission = Counts | Intensities

@@ -134,7 +134,7 @@ def _alone(data: Emission, frequency: Floats, autosomal: Bools) -> tuple[Genotyp
 
 def _x_heterozygosity(heterozygous: Bools, autosomal: Bools, on_x: Bools, x_probes: float) -> float:
     """Rates are for each site or, if the homozygous ones are not listed, for each probe."""
-    found, sites = np.count_nonzero(heterozygous & autosomal), np.count_nonzero(autosomal)
+    found, sites = int(np.sum(heterozygous & autosomal)), int(np.sum(autosomal))
     expected = found * (np.count_nonzero(on_x) / max(sites, 1) if found < 0.75 * sites else x_probes * on_x.any())
     return float(np.count_nonzero(heterozygous & on_x) / expected) if expected >= 10 else np.nan
 
