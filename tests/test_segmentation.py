@@ -312,3 +312,9 @@ def test_a_generous_programs_candidates_keep_a_loose_fdr():
             cnseg.bootstrap_fdr(probes, candidates, cnseg.BootstrapOptions(max_fdr=0.2)).breakpoints["kept"].sum()
         )
     assert 100 <= sum(kept) <= 100 / 0.75
+
+
+def test_balanced_blocks_draw_each_value_equally_often():
+    drawn = resample(np.arange(1000.0), 3000, 20, generator(0, "S"), balanced=True)
+    assert set(np.bincount(drawn.astype(int))) == {3}
+    assert np.mean(np.diff(drawn) % 1000 != 1) == pytest.approx(0.05, abs=0.01)

@@ -19,14 +19,21 @@ MIN_RATE = 0.6  # of the false breakpoints that the normal law expects
 MAX_SITES, SITE_BLOCK = 1.0, 3.0  # resampled sites for each probe, and in a block on average
 
 
-def resample(values: Floats, size: int, block: float, rng: np.random.Generator) -> Floats:
-    """Return a stationary bootstrap sample: blocks from random places, with geometric lengths of mean `block`."""
+def resample(values: Floats, size: int, block: float, rng: np.random.Generator, balanced: bool = False) -> Floats:
+    """Return a stationary bootstrap sample: blocks from random places, with geometric lengths of mean `block`.
+
+    `balanced` blocks are cut end to end and shuffled, so that no stretch is drawn more often than another by chance.
+    """
     from cnseg.segment.kernels.resample import join_blocks
 
     count = int(size / block + 4 * np.sqrt(size / block)) + 4
     lengths = 1 + (rng.standard_exponential(count) / -np.log1p(-1 / block)).astype(np.int64)
     lengths[-1] = size
-    return join_blocks(values, rng.integers(len(values), size=count), lengths, size)
+    if not balanced:
+        return join_blocks(values, rng.integers(len(values), size=count), lengths, size)
+    ends = np.minimum(np.cumsum(lengths), size)
+    lengths, order = np.diff(ends, prepend=0), rng.permutation(count)
+    return join_blocks(values, (ends - lengths + rng.integers(len(values)))[order] % len(values), lengths[order], size)
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,7 @@ def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Genera
     length, precision = int(np.clip(lengths @ lengths / n, 20, size / 20)), own.weights[-1] / n
     offsets = np.append(np.arange(0, size, length), size)
     levels = rng.choice(own.expected_levels(edges), len(offsets) - 1, p=lengths / n)
-    values = resample(own.residuals(edges), size, own.waves.block_length(n), rng) / np.sqrt(precision)
+    values = resample(own.residuals(edges), size, own.waves.block_length(n), rng, balanced=True) / np.sqrt(precision)
     depth = DepthTrack.of(values + np.repeat(levels, np.diff(offsets)), np.full(size, precision))
     waves = fit_waves(depth.weights, depth.totals, offsets)  # joining blocks shortens the waves a little
     alleles = _null_alleles(search.alleles, edges, offsets, rng) if search.alleles else None

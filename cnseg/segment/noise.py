@@ -72,7 +72,7 @@ def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Mea
 
     def standing(search: Search) -> Ints:
         values = search.log_e_values(candidates)
-        return candidates[values >= min(penalty(int(np.sum(values >= FAIR)) - len(search.offsets)), FAIR)]
+        return candidates[values >= penalty(int(np.sum(values >= FAIR)) - len(search.offsets))]
 
     current = search.with_waves(Waves(start.variances[:1], np.zeros(1)))
     edges = standing(current)

@@ -15,7 +15,7 @@ from cnseg.core.workers import map_samples, progress
 from cnseg.errors import InputError
 from cnseg.io.probes import read_probes
 from cnseg.io.seg import named_samples
-from cnseg.io.sheet import read_sheet
+from cnseg.io.sheet import check_names, read_sheet
 from cnseg.io.sources import Item, Source
 from cnseg.segment.profile import Profile
 
@@ -36,7 +36,14 @@ def read_inputs(
     def name(probes: pd.DataFrame) -> str:
         return str(probes["sample"].iloc[0])
 
-    return ((own, sites.of(name(own))) for own in sites.matched(read_probes(probes), name)), Sheet(table)
+    def samples() -> Iterator[Inputs]:
+        names = []
+        for own in sites.matched(read_probes(probes), name):
+            names.append(name(own))
+            yield own, sites.of(names[-1])
+        check_names(table, names, warn=False)
+
+    return samples(), Sheet(table)
 
 
 def map_profiles(function: Callable[[Profile], Result], samples: Iterable[Inputs], threads: int) -> Iterable[Result]:
