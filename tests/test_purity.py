@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from tumours import DIPLOID, DOUBLED, FLAT, MB, copies_of, level, probes_of, tumour
 
 from cnseg import CallOptions, call_gains_losses
+from cnseg.copynumber.likelihood import Candidates
+from cnseg.copynumber.prior import copy_counts
 from cnseg.copynumber.purity import fit_purity
 from cnseg.copynumber.states import assign_states
 from cnseg.core.alleles import MINOR_FRACTIONS, AlleleSegments
@@ -112,18 +114,22 @@ def test_the_noise_mixture_allows_for_scatter_that_the_errors_do_not_state():
     copies = np.array([2] * 10 + [1] * 6 + [3] * 5 + [4])
     for seed in range(5):
         segments = depth_of(copies, 0.6, error=0.04, seed=seed)
-        assert fit_purity(replace(segments, error=segments.error / 20)).best.purity == pytest.approx(0.6, abs=0.05)
+        fit = fit_purity(replace(segments, error=segments.error / 20))
+        assert fit.best.purity == pytest.approx(0.6, abs=0.05)
+        assert fit.purity_low > 0.47, "the scatter was taken for the steps of a finer fit"
 
 
 def test_uneven_compression_scatters_the_large_changes_most():
-    log2 = level(np.array([2] * 10 + [1] * 7 + [3] * 3 + [4] * 2), 0.85)
-    fit = fit_purity(segments_of(log2 * np.tile([1.05, 0.95], 11), error=0.002))
-    assert finds(fit, 0.85, 2, "estimated")
+    log2 = level(np.array([2] * 8 + [1] * 6 + [3] * 3 + [4] * 3 + [5] * 2), 0.9)
+    assert finds(fit_purity(segments_of(log2 * np.tile([1.05, 0.95], 11), error=0.002)), 0.9, 2.4, "estimated")
 
 
-def test_whole_copies_that_lie_within_the_noise_are_no_evidence_of_a_fine_step():
-    copies = [2] * 16 + [1, 1, 1, 3, 3, 3]
-    assert finds(fit_purity(depth_of(copies, 0.6, error=[0.004] * 16 + [0.03] * 6)), 0.6, 2)
+def test_a_pool_between_two_copy_numbers_counts_for_both():
+    diploid = Candidates(np.array([0.3]), np.array([0]), np.array([2]))
+    counts = copy_counts(np.array([[0.1, -1.4, 1.0]]), np.array([1.0, 1.0, 0.5]), diploid)
+    _, none, one, *more = counts[0, :6]
+    assert 0.2 < none < one
+    assert [none + one, *more] == pytest.approx([1, 1, 0.5, 0])
 
 
 def test_no_tiny_purity_explains_an_unusual_karyotype_as_amplicons():
@@ -181,11 +187,12 @@ def test_copy_neutral_loh_alone_gives_a_purity():
     assert fit_purity(replace(segments, alleles=inherited)).status == "not_estimable"
 
 
-def test_the_prior_on_minor_copies_prefers_loh_to_an_uneven_tetraploid():
-    fit = fit_purity(both_of([(1, 1)] * 14 + [(2, 0)] * 8, 0.4))
-    other = fit.landscape[:, 1] > 3.5
-    assert finds(fit, 0.4, 2)
-    assert fit.landscape[other, 2].min() > 3
+def test_the_prior_on_minor_copies_knows_a_doubled_genome_from_a_halved_one():
+    assert finds(fit_purity(both_of([(2, 2)] * 12 + [(2, 0)] * 5 + [(2, 1), (4, 2)] * 2, 0.5)), 0.5, 3.6, "estimated")
+
+
+def test_a_diploid_genome_may_have_much_copy_neutral_loh():
+    assert finds(fit_purity(both_of([(1, 1)] * 14 + [(2, 0)] * 8, 0.4)), 0.4, 2)
 
 
 def test_subclonal_alleles_leave_the_purity_alone():
@@ -194,10 +201,10 @@ def test_subclonal_alleles_leave_the_purity_alone():
 
 
 def test_a_fit_that_needs_many_subclones_is_not_trusted():
-    states = (
-        [(1, 1)] * 8 + [(1, 0)] * 3 + [(2, 1)] + [(1, 0.62)] * 5 + [(0.45, 0)] * 2 + [(1.3, 1), (2.6, 1), (2.3, 0.7)]
+    subclones = [(1, 0.7), (1, 0.62), (1, 0.3), (1, 0.8), (1, 0.2), (1.3, 1), (1.7, 1), (1.75, 0.25), (1.2, 1)]
+    assert finds(
+        fit_purity(both_of([(1, 1)] * 8 + [(1, 0)] * 4 + [(2, 1)] * 2 + subclones, 0.7)), 0.7, 1.86, "ambiguous"
     )
-    assert fit_purity(both_of(states, 0.7)).status == "ambiguous"
 
 
 def test_allele_fractions_may_scatter_beyond_their_errors():

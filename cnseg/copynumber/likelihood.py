@@ -22,8 +22,6 @@ TOTALS, MINORS = np.array([(c, m) for c in range(MAX_COPIES + 1) for m in range(
 NOISE_MIXTURE = ((0.003, 0.05), (0.006, 0.12), (0.012, 0.12), (0.009, 0.35), (0.018, 0.35), (0.04, 0.35))
 #: Compression varies along a genome, so that SD grows by this many times itself for each unit of log2.
 STRETCH = 3.0
-#: With this SD, in copies, whole copy numbers are no likelier than any others.
-MAX_SD = 0.45
 #: Allele fractions scatter about their state's, mostly by a little: (SD, share of segments).
 FRACTION_SCATTER = ((0.004, 0.8), (0.015, 0.198), (0.2, 0.002))
 _FRACTIONS = np.linspace(0, 0.5, 251)
@@ -118,7 +116,7 @@ def log_likelihoods(
         between = (1 - excess[rows]) * alleles[1].take(low) + excess[rows] * alleles[1].take(high)
     clonal = {}
     for scatter in dict(NOISE_MIXTURE):
-        precision = np.maximum(steps[:, None] / ratio_sd(ratio, pools.error / compression, scatter), 1 / MAX_SD)
+        precision = steps[:, None] / ratio_sd(ratio, pools.error / compression, scatter)
         near_low, near_high = (_normal(miss, precision)[rows] for miss in (excess, 1 - excess))
         clonal[scatter] = near_low * at_low + near_high * at_high
     per_copy = [np.log((1 - share) * clonal[sd] + share * between) @ pools.weight for sd, share in NOISE_MIXTURE]
