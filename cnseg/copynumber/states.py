@@ -94,7 +94,9 @@ def assign_states(segments: Segments, mixture: Mixture) -> States:
     clonal = _likelihoods(segments, mixture, table, total * 1.0, minor * 1.0)
     prior, (usual, usual_minor) = _prior(clonal, total, minor, segments.size)
 
-    mixed: list[FloatMatrix] = [rest + CELL_FRACTIONS * (own[..., None] - rest) for own, rest in ((total, usual), (minor, usual_minor))]
+    mixed: list[FloatMatrix] = [
+        rest + CELL_FRACTIONS * (own[..., None] - rest) for own, rest in ((total, usual), (minor, usual_minor))
+    ]
     subclonal = _likelihoods(segments, mixture, table, *mixed) * ((total != usual) | (minor != usual_minor))[..., None]
     either = np.stack([(1 - SUBCLONAL) * clonal, SUBCLONAL * subclonal.mean(-1)], 1) * (prior > 0)[:, None]
     posterior = either * prior[:, None]
