@@ -24,7 +24,7 @@ execution:
       require_container: true
       container_override:
         - type: singularity
-          # From: docker save cnseg:0.1.0 -o cnseg.tar && apptainer build cnseg.sif docker-archive:cnseg.tar
+          # From: docker save cnseg:0.2.0 -o cnseg.tar && apptainer build cnseg.sif docker-archive:cnseg.tar
           identifier: /opt/images/cnseg.sif
           shell: /bin/bash
     cnseg_reads:
@@ -35,16 +35,24 @@ execution:
       <<: *slurm
       job_--mem: 8G
       job_--time: "2:00:00"
+    cnseg_run:
+      <<: *slurm
+      job_--cpus-per-task: "4"
+      job_--mem: 8G
+      job_--time: "12:00:00"
 
 # Installed from a Tool Shed, a tool matches by this short id too.
 tools:
+  - {id: cnseg_run, environment: cnseg_run}
   - {id: cnseg_count_reads, environment: cnseg_reads}
+  - {id: cnseg_count_alleles, environment: cnseg_reads}
   - {id: cnseg_normalize, environment: cnseg_sample}
   - {id: cnseg_segment_mdl, environment: cnseg_sample}
   - {id: cnseg_segment_lasso, environment: cnseg_sample}
   - {id: cnseg_bootstrap_fdr, environment: cnseg_sample}
   - {id: cnseg_call_gains_losses, environment: cnseg_sample}
   - {id: cnseg_annotate_genes, environment: cnseg_sample}
+  - {id: cnseg_tumour_fraction, environment: cnseg_cohort}
   - {id: cnseg_recurrent_regions, environment: cnseg_cohort}
   - {id: cnseg_export, environment: cnseg_cohort}
   - {id: cnseg_report, environment: cnseg_cohort}

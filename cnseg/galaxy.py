@@ -53,5 +53,5 @@ class FormHandler(logging.Handler):
         if not self._notes.closed:
             with self._notes as notes:
                 notes.seek(0)
-                sys.stderr.write(notes.read().decode())
+                sys.stderr.writelines(dict.fromkeys(notes.read().decode().splitlines(keepends=True)))
         super().close()

@@ -6,12 +6,17 @@ ARG BASE_IMAGE=docker.io/library/python:3.13-slim-trixie
 ARG SUITE=suite
 
 FROM ${BASE_IMAGE} AS build
+# A dependency with no wheel for this machine is compiled, as on arm64. The compiler stays out of the image.
+RUN apt-get update -qq \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends g++ python3-dev > /dev/null
+# Dependencies to compile even so, between commas.
+ARG FROM_SOURCE=:none:
 COPY . /source
 # The optional secret is a certificate bundle, for a site whose proxy or mirror signs with its own.
 RUN --mount=type=secret,id=certificates \
     if [ -s /run/secrets/certificates ]; then export PIP_CERT=/run/secrets/certificates; fi \
     && python3 -m venv /opt/cnseg \
-    && /opt/cnseg/bin/pip install --quiet --no-cache-dir --only-binary :all: \
+    && /opt/cnseg/bin/pip install --quiet --no-cache-dir --no-binary "${FROM_SOURCE}" \
         --constraint /source/containers/requirements.txt /source \
     && /opt/cnseg/bin/pip uninstall --quiet --yes pip \
     && /opt/cnseg/bin/python -m cnseg.core.precompiled \
@@ -23,7 +28,7 @@ ARG BASE_IMAGE
 LABEL base_image="${BASE_IMAGE}" \
       version="1" \
       software="cnseg" \
-      software.version="0.1.0" \
+      software.version="0.2.0" \
       about.summary="DNA copy-number segments, purity, breakpoint confidence, calls, recurrent regions and genes" \
       about.home="https://example.org/cnseg" \
       about.license="SPDX:MIT" \

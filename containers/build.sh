@@ -4,12 +4,13 @@
 #
 #   containers/build.sh docker|podman|buildah
 #
-# BASE_IMAGE  an image with Debian and Python 3.13, in place of the recipe's
+# BASE_IMAGE   an image with Debian and Python 3.13, in place of the recipe's
+# FROM_SOURCE  dependencies to compile although they have a wheel, to try what another architecture needs
 set -euo pipefail
 engine=${1:-}
 case $engine in
     docker | podman | buildah) ;;
-    *) sed -n '2,7s/^# \?//p' "$0" >&2; exit 2 ;;
+    *) sed -n '2,8s/^# \?//p' "$0" >&2; exit 2 ;;
 esac
 repository=$(cd "$(dirname "$0")/.." && pwd)
 version=$(cnseg --version)
@@ -23,7 +24,7 @@ export BUILDAH_FORMAT=docker BUILDAH_ISOLATION=${BUILDAH_ISOLATION:-chroot}
 build() {
     "$engine" build --quiet --file "$repository/containers/Dockerfile" \
         ${BASE_IMAGE:+--build-arg "BASE_IMAGE=$BASE_IMAGE"} ${PIP_CERT:+--secret "id=certificates,src=$PIP_CERT"} \
-        "$@" "$repository" > /dev/null
+        ${FROM_SOURCE:+--build-arg "FROM_SOURCE=$FROM_SOURCE"} "$@" "$repository" > /dev/null
 }
 
 # inside TAG COMMAND...
@@ -66,14 +67,18 @@ build --target suite --tag "$image"
 reads=../test-data/reads
 tumours=../test-data/tumours
 check count-reads $reads/tumour.bam --fasta $reads/genome.fa.gz --bin-size 2000 --output counts.tsv
-check normalize $tumours/T{1..5}.cnr --genome hg19 --output probes.tsv
-check segment-lasso probes.tsv --output lasso.seg
-check segment-mdl probes.tsv --genome hg19 --output mdl.seg --sample-table fit.tsv
-check bootstrap-fdr probes.tsv --segments mdl.seg --output segments.seg --breakpoints breakpoints.tsv
-check call-gains-losses segments.seg --probes probes.tsv --fit fit.tsv --genome hg19 --output calls.bed \
+check count-alleles $reads/tumour-snps.bam --sites $reads/snps.tsv --output allele-counts.tsv
+check normalize $tumours/T{1..5}.cnr $tumours/array.tsv --genome hg19 --output probes.tsv --allele-table alleles.tsv
+check segment-lasso probes.tsv --alleles alleles.tsv --output lasso.seg
+check segment-mdl probes.tsv --alleles alleles.tsv --genome hg19 --output mdl.seg --sample-table fit.tsv
+check bootstrap-fdr probes.tsv --alleles alleles.tsv --segments mdl.seg --output segments.seg --breakpoints breakpoints.tsv
+check call-gains-losses segments.seg --probes probes.tsv --alleles alleles.tsv --fit fit.tsv --output calls.bed \
     --sample-table samples.tsv --landscape landscape.tsv --arms arms.tsv
-check recurrent-regions segments.seg --sample-table samples.tsv --genome hg19 --output regions.bed --scores scores.tsv
+check tumour-fraction calls.bed --sample-table samples.tsv --probes probes.tsv --specimen plasma --output fractions.tsv
+check recurrent-regions calls.bed --sample-table samples.tsv --arms arms.tsv --output regions.bed --scores scores.tsv \
+    --gene-test gene-test.tsv
 check annotate-genes calls.bed --probes probes.tsv --genome hg19 --output annotated.bed --gene-table genes.tsv
 check report annotated.bed --probes probes.tsv --sample-table samples.tsv --landscape landscape.tsv \
-    --regions regions.bed --genome hg19 --output report.html --pdf report.pdf --png report.png
-check export calls.bed --breakpoints breakpoints.tsv --genome hg19 --output calls.vcf --cbio-seg data_cna.seg
+    --alleles alleles.tsv --regions regions.bed --output report.html --findings findings.tsv --pdf report.pdf --png report.png
+check export calls.bed --breakpoints breakpoints.tsv --genome hg19 --output calls.vcf --cbio-seg data_cna.seg \
+    --ascat-segments ascat.tsv

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 from cnseg import __version__
 from cnseg.io.names import SUFFIXES
-from cnseg.specs import STAGES
+from cnseg.specs import RUN, STAGES
 from cnseg.specs.base import Param, Stage, params
 
 TARGET = Path(__file__).parent.parent / "tool_xml" / "params.xml"
@@ -21,8 +21,13 @@ SUPPLIED = {"threads": "@THREADS@", "genome": "@GENOME@", "sample": "@SAMPLE@"}
 BY_WRAPPER = {
     "rename": "only the tools that start a chain take a collection's identifiers over a file's own name",
     "figure_dir": "the report collects the folder's files",
+    "paper_dir": "as figure_dir",
     "outdir": "each file of the folder is a dataset of its own",
+    "no_report": "the report is the tool's main output",
 }
+SECTIONS = {"more": "More settings", "advanced": "Rarely needed"}
+#: The form of `run` has every stage's options, and shows only these unfolded.
+FIRST_OF_RUN = ("specimen", "bin_size")
 #: How a form words the choices that the command line abbreviates.
 WORDS = {
     "scale": {
@@ -32,12 +37,16 @@ WORDS = {
         "copies": "Copy numbers (unchanged is 2)",
         "counts": "Read counts",
         "depth": "Mean read depths",
+        "log2-depth": "Log2 of mean read depths",
     },
+    "specimen": {"tumour": "Tumour", "germline": "Germline DNA", "plasma": "Plasma (cell-free DNA)"},
+    "method": {"mdl": "Minimum description length", "lasso": "Fused lasso"},
     "model": {"default": "Default: allow for waves and outliers", "published": "Published: as in the paper"},
     "vcf_alleles": {"del-dup": "DEL for losses and DUP for gains", "cnv": "CNV for every event"},
 }
 #: Help for a form, where the command line's does not fit.
 HELP = {
+    "paper_figures": "As PDF and SVG, among all the results.",
     "fail_on_qc": "The job then turns red, and a workflow's later steps pause. Otherwise the sample table marks it.",
     "scale": "Leave it empty for log2 ratios, and for the output of cnseg and other programs that label their values.",
 }
@@ -74,18 +83,25 @@ def _field(param: Param) -> Element:
     return repeat
 
 
+def _section(stage: Stage, param: Param) -> str | None:
+    if param.about.advanced:
+        return "advanced"
+    return "more" if stage is RUN and param.name not in FIRST_OF_RUN else None
+
+
 def _form(stage: Stage) -> Element:
     macro = Element("xml", name=f"{stage.module}_options")
     if any(param.name == "genome" for param in params(stage.options)):
         SubElement(macro, "expand", macro="genome")
-    macro.extend(_field(param) for param in _settings(stage) if not param.about.advanced)
-    if rare := [_field(param) for param in _settings(stage) if param.about.advanced]:
-        SubElement(macro, "section", name="advanced", title="Rarely needed", expanded="false").extend(rare)
+    macro.extend(_field(param) for param in _settings(stage) if not _section(stage, param))
+    for name, title in SECTIONS.items():
+        if fields := [_field(param) for param in _settings(stage) if _section(stage, param) == name]:
+            SubElement(macro, "section", name=name, title=title, expanded="false").extend(fields)
     return macro
 
 
-def _flag(param: Param) -> list[str]:
-    section = "advanced." if param.about.advanced else ""
+def _flag(stage: Stage, param: Param) -> list[str]:
+    section = f"{name}." if (name := _section(stage, param)) else ""
     value = f"$entry.{param.name}" if param.many else f"${section}{param.name}"
     if param.kind is bool:
         return [value]
@@ -102,12 +118,13 @@ def _flag(param: Param) -> list[str]:
 def _flags(stage: Stage) -> Iterator[str]:
     yield from (SUPPLIED[param.name] for param in params(stage.options) if param.name in SUPPLIED)
     for param in _settings(stage):
-        yield from _flag(param)
+        yield from _flag(stage, param)
     outputs = [param for param in params(stage.files) if param.about.role == "output" and param.name not in BY_WRAPPER]
     for param in outputs:
         line = f"{param.flag} '${param.name}'"
         yield from [line] if param.required else [f"#if ${param.name}", f"    {line}", "#end if"]
-    yield "@PROVENANCE@"
+    if not stage.whole_run:
+        yield "@PROVENANCE@"
 
 
 def macros() -> str:
@@ -116,7 +133,7 @@ def macros() -> str:
     root.append(Comment(" Written by scripts/make_galaxy_macros.py from cnseg/specs. Edit those, not this file. "))
     SubElement(root, "token", name="@TOOL_VERSION@").text = __version__
     SubElement(root, "token", name="@SUFFIXES@").text = SUFFIXES.pattern
-    for stage in STAGES:
+    for stage in (RUN, *STAGES):
         root.append(_form(stage))
         SubElement(root, "token", name=f"@{stage.module.upper()}_FLAGS@").text = "\n".join(["", *_flags(stage), "    "])
     indent(root, "    ")

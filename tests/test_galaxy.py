@@ -1,7 +1,10 @@
 """The Galaxy tools, workflows and recipes agree with the specs. scripts/test_galaxy.sh runs them on a real server."""
 
+import hashlib
+import json
 import re
 import runpy
+import subprocess
 import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from cnseg import __version__
-from cnseg.specs import STAGES
+from cnseg.specs import RUN, STAGES
 from cnseg.specs.base import params
 
 ROOT = Path(__file__).parent.parent
@@ -18,8 +21,13 @@ LEFT_OUT = {
     ("call-gains-losses", "--rename"): "segments must keep the name that their probes have",
     ("recurrent-regions", "--rename"): "segments must keep the name that their sample table has",
     ("export", "--outdir"): "each file of the folder is a dataset of its own",
+    ("run", "--no-report"): "the report is the tool's main output",
+    ("run", "--provenance"): "the record is among its results",
+    ("run", "--index"): "reads need no index",
+    ("count-reads", "--index"): "reads need no index",
 }
 each_stage = pytest.mark.parametrize("stage", STAGES, ids=lambda stage: stage.name)
+each_tool = pytest.mark.parametrize("stage", (RUN, *STAGES), ids=lambda stage: stage.name)
 
 
 def xml(name):
@@ -31,12 +39,23 @@ def expanded(text):
     return re.sub(r"@[A-Z_]+@", lambda match: expanded(tokens[match[0]]), text)
 
 
+def fields(element):
+    """Yield the attributes of each field of a form, with its macros expanded."""
+    for child in element:
+        if child.tag == "param" or child.get("macro") == "earlier":
+            yield child.attrib
+            continue
+        if (macro := xml("macros").find(f"xml[@name='{child.get('macro')}']")) is not None:
+            yield from fields(macro)
+        yield from fields(child)
+
+
 def test_generated_macros_are_current():
     script = runpy.run_path(str(ROOT / "scripts" / "make_galaxy_macros.py"))
     assert script["TARGET"].read_text(encoding="utf-8") == script["macros"](), "run scripts/make_galaxy_macros.py"
 
 
-@each_stage
+@each_tool
 def test_wrapper_passes_every_flag_and_no_other(stage):
     command = expanded(xml(stage.module).findtext("command"))
     passed = set(re.findall(r"(?<![\w-])--[a-z][a-z0-9-]*", command))
@@ -62,11 +81,90 @@ def test_form_offers_every_option_and_output(stage):
     assert {output.get("name") for output in tool.iterfind("outputs/expand[@macro='extra']")} <= offered <= declared
 
 
+@each_tool
+def test_a_file_has_the_label_that_messages_call_it_by(stage):
+    labels = {param.flag: param.about.label for param in params(stage.files) if param.about.role == "input"}
+    tool = xml(stage.module)
+    shown = [
+        field for part in ("macros", "inputs") for field in fields(tool.find(part)) if field.get("argument") in labels
+    ]
+    assert {field["argument"] for field in shown} == {flag for flag in labels if (stage.name, flag) not in LEFT_OUT} - {
+        "--inputs"
+    }
+    assert [field["label"] for field in shown] == [labels[field["argument"]] for field in shown]
+
+
+@each_tool
+def test_tool_is_in_the_panel_and_the_job_configuration(stage):
+    assert re.search(rf'[" ]{stage.module}[" ]', (ROOT / "scripts" / "galaxy" / "server.py").read_text())
+    assert f"id: cnseg_{stage.module}," in (ROOT / "cluster" / "job_conf.yml").read_text()
+
+
 @each_stage
 def test_stage_has_a_failing_case_an_image_check_and_a_place_in_a_workflow(stage):
     assert xml(stage.module).find("tests/test[@expect_failure='true']/assert_stderr") is not None
     assert f"\ncheck {stage.name} " in (ROOT / "containers" / "build.sh").read_text()
     assert any(f"tool_id: cnseg_{stage.module}\n" in path.read_text() for path in ROOT.glob("workflows/*/*.gxwf.yml"))
+
+
+@pytest.mark.parametrize("folder", sorted(ROOT.glob("workflows/*")), ids=lambda folder: folder.name)
+def test_workflow_is_fit_for_iwc_and_shows_few_outputs(folder):
+    workflow = json.loads((folder / f"{folder.name}.ga").read_text())
+    for name in re.findall(r"path: ([^,]+),", (folder / f"{folder.name}-tests.yml").read_text()):
+        assert (folder / name).stat().st_size <= 100_000, name
+    actions = [step.get("post_job_actions", {}) for step in workflow["steps"].values()]
+    shown = {
+        action["action_arguments"]["newname"]
+        for step in actions
+        for action in step.values()
+        if action["action_type"] == "RenameDatasetAction" and f"HideDatasetAction{action['output_name']}" not in step
+    }
+    assert shown - {"Recurrent regions"} == {"Report", "Findings", "Sample table", "Genes of interest"}
+
+
+@pytest.fixture
+def in_galaxy(cnseg, monkeypatch, tmp_path):
+    """Run a command as a wrapper does, and return the lines of its messages."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CNSEG_GALAXY", "1")
+    Path("in/1").mkdir(parents=True)
+    for path in (ROOT / "test-data" / "tumours").iterdir():
+        Path("in/1", path.name).symlink_to(path)
+    return lambda command, code: cnseg(*command.split(), code=code).err.splitlines()
+
+
+def test_the_cause_comes_first_and_names_the_dataset_and_the_field(in_galaxy):
+    Path("in/1/--gc").write_text("a\tb\tc\nx\ty\tz\n")
+    Path("sheet").write_text("sample,colour\nT1,red\n")
+    cause, note = in_galaxy("normalize in/1/--gc --samples sheet --output out", 1)
+    assert cause.startswith('dataset "--gc"')
+    assert '"Chromosome column"' in cause
+    assert note.startswith('dataset "sheet": columns not used')
+
+
+@pytest.mark.parametrize(("names", "code"), [("T1", 0), ("T1 T2 T3 T4 T5 T9", 0), ("T1 T2 T3 T4 T9", 1)])
+def test_a_name_that_may_be_misspelt_fails_the_job(in_galaxy, names, code):
+    Path("sheet").write_text("\n".join(["sample", *names.split(), ""]))
+    tables = "in/1/all.calls.bed --sample-table in/1/all.samples.tsv"
+    lines = in_galaxy(f"tumour-fraction {tables} --samples sheet --output out", code)
+    assert ["T9" in line for line in lines] == [True] * ("T9" in names)
+    assert Path("out").exists() == (code == 0)
+
+
+def test_genes_that_match_no_chromosome_fail_the_job(in_galaxy):
+    Path("genes.bed").write_text("scaffold9\t1\t100\tLOST\n")
+    calls = Path("in/1/T1.calls.bed").read_text().replace("\thg19", "\tNA")
+    Path("calls.bed").write_text(calls)
+    lines = in_galaxy("annotate-genes calls.bed --genes genes.bed --output out --gene-table table", 1)
+    assert lines[0].startswith("no gene lies in any segment")
+
+
+def test_the_release_recipe_has_an_address_and_a_checksum(tmp_path):
+    (archive := tmp_path / "cnseg.tar.gz").write_bytes(b"")
+    script = ROOT / "containers" / "conda" / "release.sh"
+    subprocess.run([script, archive, "https://example.org/a?b&c", tmp_path], check=True)
+    recipe = (tmp_path / "recipes" / "cnseg" / "meta.yaml").read_text()
+    assert f"source:\n  url: https://example.org/a?b&c\n  sha256: {hashlib.sha256().hexdigest()}\n\nbuild:" in recipe
 
 
 def test_workflows_and_recipes_name_this_version():

@@ -17,6 +17,7 @@ include:
   - test-data/all_fasta.loc
   - test-data/cohort.seg
   - test-data/reads/**
+  - test-data/small-reads/**
   - test-data/tumours/**
 auto_tool_repositories:
   name_template: "{{ tool_id }}"

@@ -3,9 +3,9 @@
     <macros>
         <import>macros.xml</import>
         <xml name="calls_to_annotate" tokens="multiple">
-            <param name="inputs" type="data" format="bed,interval" multiple="@MULTIPLE@" label="Calls" help="From cnseg call."/>
-            <param argument="--probes" type="data" format="tabular" multiple="@MULTIPLE@" optional="true" label="Probe table" help="From cnseg normalize. It tells which genes were measured, and how small a change could be seen."/>
-            <param argument="--sample-table" type="data" format="tabular" multiple="@MULTIPLE@" optional="true" label="Sample table" help="From cnseg call. Its purity turns the smallest visible change into copies."/>
+            <expand macro="calls" multiple="@MULTIPLE@"/>
+            <expand macro="earlier" argument="--probes" kind="probes" multiple="@MULTIPLE@" label="Probe table" help="From cnseg normalize. It tells which genes were measured, and how small a change could be seen."/>
+            <expand macro="earlier" argument="--sample-table" kind="samples" multiple="@MULTIPLE@" label="Sample table" help="From cnseg call. Its purity turns the smallest visible change into copies."/>
         </xml>
     </macros>
     <expand macro="about" operation="operation_0361"/>
@@ -18,6 +18,7 @@
     ('--gene-list', $gene_list),
 ]
 @LINK_FILES@
+@NEEDS_GENES@
 cnseg annotate-genes
 @FILES@
 @ANNOTATE_GENES_FLAGS@
@@ -36,7 +37,9 @@ cnseg annotate-genes
                 <expand macro="calls_to_annotate" multiple="true"/>
             </when>
             <when value="regions">
-                <param name="inputs" type="data" format="bed,interval" label="Regions" help="From cnseg recurrent regions."/>
+                <param name="inputs" type="data" format="bed,interval" label="Regions" help="From cnseg recurrent regions.">
+                    <expand macro="takes" kind="regions" what="the regions of cnseg recurrent regions, not those that it set aside"/>
+                </param>
             </when>
         </conditional>
         <expand macro="gene_sources"/>
@@ -48,18 +51,12 @@ cnseg annotate-genes
         </expand>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="bed" label="with genes">
+        <expand macro="result" name="output" format="bed" label="with genes" kind="${'regions' if $beds['mode'] == 'regions' else 'calls'}">
             <expand macro="build"/>
         </expand>
-        <expand macro="extra" name="gene_table" format="tabular" label="gene table">
-            <filter>beds['mode'] != 'regions'</filter>
-        </expand>
-        <expand macro="extra" name="panel_table" format="tabular" label="genes of interest">
-            <filter>beds['mode'] != 'regions'</filter>
-        </expand>
-        <expand macro="extra" name="gene_matrix" format="tabular" label="gene matrix">
-            <filter>beds['mode'] != 'regions'</filter>
-        </expand>
+        <expand macro="extra" name="gene_table" format="tabular" label="gene table" also=" and beds['mode'] != 'regions'"/>
+        <expand macro="extra" name="panel_table" format="tabular" label="genes of interest" kind="gene_panel" also=" and beds['mode'] != 'regions'"/>
+        <expand macro="extra" name="gene_matrix" format="tabular" label="gene matrix" kind="matrix" also=" and beds['mode'] != 'regions'"/>
         <expand macro="provenance"/>
     </outputs>
     <tests>
@@ -107,14 +104,14 @@ cnseg annotate-genes
                 </assert_contents>
             </output>
         </test>
-        <!-- A BED file that holds no calls. -->
-        <test expect_failure="true" expect_exit_code="1">
+        <!-- With no build and no gene models, the tables would be empty. -->
+        <test expect_failure="true" expect_exit_code="2">
             <conditional name="beds">
                 <param name="mode" value="each"/>
-                <param name="inputs" value="reads/targets.bed" ftype="bed" dbkey="hg19"/>
+                <param name="inputs" value="tumours/T1.calls.bed" ftype="bed"/>
             </conditional>
             <assert_stderr>
-                <has_text text="targets.bed"/>
+                <has_text text="Choose a &quot;Genome build&quot;"/>
             </assert_stderr>
         </test>
     </tests>

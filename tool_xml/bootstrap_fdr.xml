@@ -5,7 +5,7 @@
     </macros>
     <expand macro="about" operation="operation_3658"/>
     <command detect_errors="exit_code"><![CDATA[
-#set $files = [('', $inputs), ('--segments', $segments)]
+#set $files = [('', $inputs), ('--segments', $segments), ('--alleles', $alleles), ('--normal-alleles', $normal_alleles), ('--samples', $samples)]
 @LINK_FILES@
 cnseg bootstrap-fdr
 @FILES@
@@ -13,15 +13,17 @@ cnseg bootstrap-fdr
     ]]></command>
     <inputs>
         <expand macro="probe_table"/>
-        <param argument="--segments" type="data" format="txt" label="Candidate segments" help="A SEG file for the same probes, from cnseg or any other segmenter."/>
+        <expand macro="earlier" argument="--segments" kind="segments" format="txt" optional="false" label="Candidate segments" help="A SEG file for the same probes, from cnseg or any other segmenter."/>
+        <expand macro="alleles"/>
+        <expand macro="sheet" help="Its columns 'role' and 'specimen' say which samples are germline DNA or plasma."/>
         <expand macro="bootstrap_fdr_options"/>
         <expand macro="extras">
             <option value="breakpoints" selected="true">Breakpoints, with q-values and intervals</option>
         </expand>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="tabular" label="segments"/>
-        <expand macro="extra" name="breakpoints" format="tabular" label="breakpoints"/>
+        <expand macro="result" name="output" format="tabular" label="segments" kind="segments"/>
+        <expand macro="extra" name="breakpoints" format="tabular" label="breakpoints" kind="breakpoints"/>
         <expand macro="provenance"/>
     </outputs>
     <tests>
@@ -71,8 +73,7 @@ whose breakpoint fails. At a false discovery rate of 0.05, about one kept breakp
 
 **Output**
 
-- *Segments* in SEG format, for **cnseg call** and **cnseg recurrent regions**. To see them in IGV, save them under a
-  name that ends in .seg.
+- *Segments* in SEG format, for **cnseg call**. To see them in IGV, save them under a name that ends in .seg.
 - *Breakpoints*: a row for each candidate, with its q-value, whether it was kept, and the stretch from *low* to *high*
   that holds its true position with 95% confidence.
 

@@ -5,17 +5,20 @@
     </macros>
     <expand macro="about" operation="operation_3961"/>
     <command detect_errors="exit_code"><![CDATA[
-#set $files = [('', $inputs), ('--probes', $probes), ('--fit', $fit), ('--samples', $samples)]
+#set $files = [('', $inputs), ('--probes', $probes), ('--fit', $fit), ('--alleles', $alleles), ('--normal-alleles', $normal_alleles), ('--samples', $samples)]
 @LINK_FILES@
 cnseg call-gains-losses
 @FILES@
 @CALL_GAINS_LOSSES_FLAGS@
     ]]></command>
     <inputs>
-        <param name="inputs" type="data" format="txt" label="Segments" help="From cnseg bootstrap, or a SEG file of any other program. Choose a collection to run a job for each sample."/>
-        <param argument="--probes" type="data" format="tabular" optional="true" label="Probe table" help="From cnseg normalize. Give it if you have it: segments are then judged against the measured noise."/>
-        <param argument="--fit" type="data" format="tabular" optional="true" label="Purity fit" help="From cnseg segment (MDL). Without it, this tool estimates purity by itself."/>
-        <expand macro="sheet" help="Its columns 'role', 'sex', 'purity' and 'ploidy' set these for single samples."/>
+        <param name="inputs" type="data" format="txt" label="Segments" help="From cnseg bootstrap, or a SEG file of any other program. Choose a collection to run a job for each sample.">
+            <expand macro="takes" kind="segments" what="segments"/>
+        </param>
+        <expand macro="earlier" argument="--probes" kind="probes" label="Probe table" help="From cnseg normalize. Give it if you have it: segments are then judged against the measured noise."/>
+        <expand macro="earlier" argument="--fit" kind="fit" label="Purity fit" help="From cnseg segment (MDL). Without it, this tool estimates purity by itself."/>
+        <expand macro="alleles"/>
+        <expand macro="sheet" help="Its columns 'role', 'specimen', 'patient', 'group', 'sex', 'purity' and 'ploidy' set these for single samples."/>
         <expand macro="call_gains_losses_options"/>
         <expand macro="extras">
             <option value="sample_table" selected="true">Sample table: purity, ploidy, sex and quality control</option>
@@ -24,12 +27,12 @@ cnseg call-gains-losses
         </expand>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="bed" label="calls">
+        <expand macro="result" name="output" format="bed" label="calls" kind="calls">
             <expand macro="build"/>
         </expand>
-        <expand macro="extra" name="sample_table" format="tabular" label="sample table"/>
-        <expand macro="extra" name="arms" format="tabular" label="arm calls"/>
-        <expand macro="extra" name="landscape" format="tabular" label="purity landscape"/>
+        <expand macro="extra" name="sample_table" format="tabular" label="sample table" kind="samples"/>
+        <expand macro="extra" name="arms" format="tabular" label="arm calls" kind="arms"/>
+        <expand macro="extra" name="landscape" format="tabular" label="purity landscape" kind="landscape"/>
         <expand macro="provenance"/>
     </outputs>
     <tests>
@@ -88,7 +91,8 @@ not_estimable  The profile holds too little change to tell. Gains and losses are
 given          You set it.
 =============  ==============================================================================================
 
-Total copy ratios cannot show copy-neutral loss of heterozygosity, or most genome doublings.
+Use the calls whose *filter* is PASS. With alleles, each also has its major and minor copies. Without them, neither
+copy-neutral loss of heterozygosity nor most genome doublings can be seen.
 
 @CHAIN@
     ]]></help>

@@ -9,23 +9,20 @@
 @LINK_FILES@
 cnseg count-reads
 @FILES@
-#if $inputs.is_of_type('cram') and $inputs.metadata.cram_index
-    --index '$inputs.metadata.cram_index'
-#end if
 @BUILT_IN_FASTA@
 @RENAME@
 @COUNT_READS_FLAGS@
     ]]></command>
     <inputs>
-        <param name="inputs" type="data" format="bam,unsorted.bam,cram" label="Aligned reads" help="One sample a file. Choose a collection to run a job for each sample."/>
-        <param argument="--targets" type="data" format="bed,interval" optional="true" label="Capture targets" help="For exomes and panels. The space between targets becomes off-target bins. Without targets, the whole genome is binned."/>
-        <expand macro="reference" help="The genome that the reads were aligned to. It gives each bin's GC content, with which cnseg normalize removes GC bias. CRAM files need it."/>
+        <expand macro="aligned_reads"/>
+        <expand macro="targets"/>
+        <expand macro="reference" help="The genome that the reads were aligned to. It gives each bin's GC content, with which cnseg normalize removes GC bias."/>
         <expand macro="rename"/>
         <expand macro="count_reads_options"/>
         <expand macro="extras"/>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="tabular" label="read counts"/>
+        <expand macro="result" name="output" format="tabular" label="read counts" kind="counts"/>
         <expand macro="provenance"/>
     </outputs>
     <tests>

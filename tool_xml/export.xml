@@ -1,11 +1,13 @@
 <tool id="cnseg_export" name="cnseg export" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>results as VCF, or for cBioPortal and maftools</description>
+    <description>results as VCF, or for cBioPortal, maftools and SigProfiler</description>
     <macros>
         <import>macros.xml</import>
         <xml name="exported" tokens="name,format,label,when">
             <data name="@NAME@" format="@FORMAT@" label="${tool.name} on ${on_string}: @LABEL@">
                 <filter>@WHEN@</filter>
-                <yield/>
+                <expand macro="marked">
+                    <yield/>
+                </expand>
             </data>
         </xml>
     </macros>
@@ -25,17 +27,19 @@ cnseg export
 @EXPORT_FLAGS@
     ]]></command>
     <inputs>
-        <param name="inputs" type="data" format="bed,interval" multiple="true" label="Calls" help="From cnseg call or cnseg annotate genes: one sample, or a collection for a cohort."/>
-        <expand macro="sample_tables" help="They give the VCF purity and quality control, and keep normals and failed samples out of the other files."/>
+        <expand macro="calls"/>
+        <expand macro="sample_tables" help="It gives the VCF purity and quality control, and keeps normals and failed samples out of the other files."/>
         <param name="formats" type="select" multiple="true" optional="false" label="Formats">
             <option value="vcf" selected="true">VCF</option>
             <option value="cbio">cBioPortal (hg38 or hg19)</option>
             <option value="gistic">GISTIC-style files, for maftools</option>
+            <option value="ascat">ASCAT-style segments (needs calls made with alleles)</option>
+            <option value="cn48">SigProfiler's CN48 matrix (needs calls made with alleles)</option>
         </param>
-        <param argument="--breakpoints" type="data" format="tabular" multiple="true" optional="true" label="For VCF: breakpoints" help="From cnseg bootstrap. They give the confidence intervals."/>
-        <param argument="--gene-matrix" type="data" format="tabular" optional="true" label="For cBioPortal: gene-by-sample matrix" help="From cnseg annotate genes. Without it, only segments are exported."/>
-        <param argument="--regions" type="data" format="bed,interval" optional="true" label="For GISTIC-style files: recurrent regions with genes" help="From cnseg annotate genes."/>
-        <param argument="--scores" type="data" format="tabular" optional="true" label="For GISTIC-style files: score track" help="From cnseg recurrent regions."/>
+        <expand macro="earlier" argument="--breakpoints" kind="breakpoints" multiple="true" label="Breakpoints" help="For VCF, from cnseg bootstrap. They give the confidence intervals."/>
+        <expand macro="earlier" argument="--gene-matrix" kind="matrix" label="Gene-by-sample matrix" help="For cBioPortal, from cnseg annotate genes. Without it, only segments are exported."/>
+        <expand macro="earlier" argument="--regions" kind="regions" format="bed,interval" label="Recurrent regions" help="For GISTIC-style files, with their genes from cnseg annotate genes."/>
+        <expand macro="earlier" argument="--scores" kind="scores" label="Score track" help="For GISTIC-style files, from cnseg recurrent regions."/>
         <expand macro="export_options"/>
         <expand macro="extras">
             <option value="sample_names">Each sample's name in each format</option>
@@ -54,6 +58,8 @@ cnseg export
         <expand macro="exported" name="gistic_amp_genes" format="tabular" label="amp_genes.conf_95.txt" when="'gistic' in formats"/>
         <expand macro="exported" name="gistic_del_genes" format="tabular" label="del_genes.conf_95.txt" when="'gistic' in formats"/>
         <expand macro="exported" name="gistic_scores" format="tabular" label="scores.gistic" when="'gistic' in formats"/>
+        <expand macro="exported" name="ascat_segments" format="tabular" label="ASCAT-style segments" when="'ascat' in formats"/>
+        <expand macro="exported" name="cn48" format="tabular" label="CN48 matrix" when="'cn48' in formats"/>
         <expand macro="extra" name="sample_names" format="tabular" label="sample names"/>
         <expand macro="provenance"/>
     </outputs>
@@ -119,7 +125,7 @@ cnseg export
             <param name="inputs" value="tumours/all.calls.bed" ftype="bed" dbkey="hg19"/>
             <param name="formats" value="gistic"/>
             <assert_stderr>
-                <has_text text="--regions"/>
+                <has_text text="&quot;Recurrent regions&quot;"/>
             </assert_stderr>
         </test>
     </tests>
@@ -132,6 +138,7 @@ Writes cnseg's results in the formats that other programs read.
 - *cBioPortal* gets segments, a discrete gene matrix, their meta files and a case list.
 - *GISTIC-style files* describe the recurrent regions as maftools' readGistic expects them. They need both the regions
   with their genes and the score track.
+- *ASCAT-style segments* and the *CN48 matrix* hold major and minor copies, for copy-number signatures.
 
 When you download a file, give it the name at the end of its label: the other programs go by those names.
 The case list belongs in the study's folder case_lists.

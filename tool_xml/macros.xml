@@ -20,6 +20,7 @@
     <!--
     A wrapper lists its inputs in $files as (flag, datasets), the positional input first. @LINK_FILES@ links each
     dataset under its name in the history, which messages and provenance then show, and @FILES@ passes the links.
+    CNSEG_GALAXY has cnseg word its messages for the form, so a field has the label that cnseg/specs gives it.
     Names are users' text, so every one reaches the shell through quote().
     -->
     <token name="@LINK_FILES@"><![CDATA[
@@ -38,6 +39,13 @@
     #end for
 #end for
 #set $main_links = [link for link in $links if not link['flag']]
+## Variants such as hg38canon have their build's coordinates.
+#set $keys = [str(link['dataset'].dbkey).replace('hg_g1k_v37', 'hg19')[:4] for link in $main_links]
+#set $builds = sorted(set($keys) & set(['hg38', 'hg19', 'hg18']))
+#if $getVar('genome', '') == 'dataset' and len($builds) > 1
+    echo 'The datasets are of different genome builds: ${' and '.join($builds)}. Run them apart.' >&2 && exit 2;
+#end if
+export CNSEG_GALAXY=1 &&
 mkdir -p ${' '.join([link['folder'] for link in $links])} &&
 ## One command for all: bash crashes on a chain of tens of thousands.
 printf '%s\0'
@@ -62,13 +70,15 @@ printf '%s\0'
 #end if
     ]]></token>
     <token name="@THREADS@"><![CDATA[--threads "\${GALAXY_SLOTS:-1}"]]></token>
-    <!-- Variants such as hg38canon have their build's coordinates. Datasets that disagree fail on a bad choice. -->
+    <token name="@NEEDS_GENES@"><![CDATA[
+#if $genome == 'dataset' and not $builds and not $genes
+    echo 'Choose a "Genome build": the datasets have none, so no gene could be named. For other genomes, choose "Another species or build".' >&2 && exit 2;
+#end if
+    ]]></token>
     <token name="@GENOME@"><![CDATA[
 #if $genome == 'dataset'
-    #set $keys = [str(link['dataset'].dbkey).replace('hg_g1k_v37', 'hg19')[:4] for link in $main_links]
-    #set $builds = sorted(set($keys) & set(['hg38', 'hg19', 'hg18']))
     #if $builds
-        --genome '${' mixed with '.join($builds)}'
+        --genome '$builds[0]'
     #end if
 #elif $genome != 'none'
     --genome '$genome'
@@ -91,21 +101,71 @@ printf '%s\0'
         <sanitizer sanitize="false"/>
         <validator type="regex" message="Use one line, without tabs.">[^\x00-\x1f]*\Z</validator>
     </xml>
+    <!--
+    Galaxy has no datatypes for cnseg's tables, so each output carries its kind as metadata. An input that `takes` some
+    kinds offers only those and datasets from elsewhere, which makes its preselection right. It refuses the other kinds.
+    -->
+    <xml name="takes" tokens="what" token_kind="-" token_or="-" token_or_else="-">
+        <options options_filter_attribute="metadata.cnseg_kind">
+            <filter type="add_value" value="None"/>
+            <filter type="add_value" value="['@KIND@']"/>
+            <filter type="add_value" value="['@OR@']"/>
+            <filter type="add_value" value="['@OR_ELSE@']"/>
+        </options>
+        <validator type="expression" message="Choose @WHAT@. This dataset holds another result of cnseg.">value.metadata.cnseg_kind in (None, ['@KIND@'], ['@OR@'], ['@OR_ELSE@'])</validator>
+    </xml>
+    <xml name="earlier" tokens="argument,kind,label,help" token_multiple="false" token_optional="true" token_format="tabular">
+        <param argument="@ARGUMENT@" type="data" format="@FORMAT@" multiple="@MULTIPLE@" optional="@OPTIONAL@" label="@LABEL@" help="@HELP@">
+            <expand macro="takes" kind="@KIND@" what="what this field asks for"/>
+        </param>
+    </xml>
+    <xml name="calls" token_multiple="true" token_label="Calls">
+        <param name="inputs" type="data" format="bed,interval" multiple="@MULTIPLE@" label="@LABEL@" help="From cnseg call or cnseg annotate genes: one sample, or a collection for a cohort.">
+            <expand macro="takes" kind="calls" what="the calls of cnseg call"/>
+        </param>
+    </xml>
+    <xml name="alleles" token_multiple="false" token_help="The allele table of cnseg normalize, or the counts of cnseg count alleles. They show loss of heterozygosity.">
+        <expand macro="earlier" argument="--alleles" kind="alleles" format="txt,bcf" multiple="@MULTIPLE@" label="Allele counts or fractions" help="@HELP@"/>
+        <expand macro="earlier" argument="--normal-alleles" kind="alleles" format="txt,bcf" multiple="@MULTIPLE@" label="Alleles of the matched normal" help="They show which sites are heterozygous. An allele table of cnseg normalize holds them already."/>
+    </xml>
+    <xml name="aligned_reads">
+        <param name="inputs" type="data" format="bam,unsorted.bam,cram" label="Aligned reads" help="One sample a file. Choose a collection to run a job for each sample."/>
+    </xml>
+    <xml name="targets">
+        <param argument="--targets" type="data" format="bed,interval" optional="true" label="Capture targets" help="For exomes and panels. The space between targets becomes off-target bins. Without targets, the whole genome is binned."/>
+    </xml>
+    <xml name="sites">
+        <expand macro="earlier" argument="--sites" kind="-" format="txt,bcf" label="Sites at which to count alleles" help="A VCF, or a table of chromosome, position, ref and alt. Not needed for hg38 and hg19, whose common SNPs are built in."/>
+    </xml>
+    <xml name="saved_panel" token_optional="true" token_help="From cnseg normalize, or CNVkit's reference.cnn.">
+        <expand macro="earlier" argument="--panel" kind="normals" optional="@OPTIONAL@" label="Saved panel of normals" help="@HELP@"/>
+    </xml>
+    <xml name="tracks">
+        <section name="tracks" title="GC content, mappability and regions to leave out" expanded="false">
+            <param argument="--gc" type="data" format="wig,bedgraph,tabular" optional="true" label="GC content track" help="In place of a reference genome. It corrects the GC bias of counts and the waves of arrays."/>
+            <param argument="--mappability" type="data" format="wig,bedgraph,tabular" optional="true" label="Mappability track" help="It corrects counts, and masks bins that map poorly."/>
+            <param argument="--exclude" type="data" format="bed,interval" multiple="true" optional="true" label="Regions to leave out" help="Such as a list of known problem regions."/>
+            <yield/>
+        </section>
+    </xml>
+    <xml name="mask">
+        <param argument="--mask" type="data" format="bed,interval" optional="true" label="Places to ignore in the search for recurrent regions" help="Such as known germline variants. Events that lie mostly inside them are set aside."/>
+    </xml>
     <xml name="genome">
         <param argument="--genome" type="select" label="Genome build" help="The build that the positions refer to. It gives chromosome arms, cytobands and genes, and is never guessed. A dataset shows its build as 'database'.">
             <option value="dataset" selected="true">The build of the input dataset, if it has one</option>
             <option value="hg38">Human hg38 (GRCh38)</option>
             <option value="hg19">Human hg19 (GRCh37)</option>
             <option value="hg18">Human hg18 (cytobands, but no genes)</option>
-            <option value="none">Another species or build</option>
+            <option value="none">Another species or build (genes only from your gene models)</option>
         </param>
     </xml>
     <xml name="rename">
         <param argument="--rename" type="boolean" checked="true" label="Name samples as the collection does" help="Turn it off to keep the name written inside each file, such as a BAM file's read group. A table of several samples always keeps its own names."/>
     </xml>
-    <xml name="reference" tokens="help">
+    <xml name="reference" tokens="help" token_optional="false">
         <conditional name="reference">
-            <param name="source" type="select" label="Reference genome sequence" help="@HELP@">
+            <param name="source" type="select" label="Source of the reference genome" help="@HELP@">
                 <option value="none" selected="true">None</option>
                 <option value="cached">Use one that this server provides</option>
                 <option value="history">Use a FASTA file from the history</option>
@@ -119,66 +179,79 @@ printf '%s\0'
                 </param>
             </when>
             <when value="history">
-                <param argument="--fasta" type="data" format="fasta" label="FASTA file"/>
+                <param argument="--fasta" type="data" format="fasta,fasta.gz" optional="@OPTIONAL@" label="Reference genome"/>
             </when>
         </conditional>
     </xml>
     <xml name="sheet" tokens="help">
-        <param argument="--samples" type="data" format="txt" optional="true" label="Sample sheet" help="A table of your own, with a header line and a column 'sample'. @HELP@"/>
+        <expand macro="earlier" argument="--samples" kind="-" format="txt" label="Sample sheet" help="A table of your own, with a header line and a column 'sample'. @HELP@"/>
     </xml>
     <xml name="probe_table">
-        <param name="inputs" type="data" format="tabular" label="Probe table" help="From cnseg normalize: the log2 ratio of each array probe or sequencing bin. Choose a collection to run a job for each sample."/>
+        <param name="inputs" type="data" format="tabular" label="Probe table" help="From cnseg normalize: the log2 ratio of each array probe or sequencing bin. Choose a collection to run a job for each sample.">
+            <expand macro="takes" kind="probes" what="the probe table of cnseg normalize"/>
+        </param>
     </xml>
-    <xml name="sample_tables" tokens="help">
-        <param argument="--sample-table" type="data" format="tabular" multiple="true" optional="true" label="Sample tables" help="From cnseg call. @HELP@"/>
+    <xml name="sample_tables" tokens="help" token_optional="true">
+        <expand macro="earlier" argument="--sample-table" kind="samples" multiple="true" optional="@OPTIONAL@" label="Sample table" help="From cnseg call: one, or a collection. @HELP@"/>
+    </xml>
+    <xml name="gene_models">
+        <expand macro="earlier" argument="--genes" kind="-" format="txt" label="Gene models" help="BED, GTF, GFF3, or a table of symbol, chromosome, start and end. Not needed for hg38 and hg19."/>
     </xml>
     <xml name="gene_sources">
-        <param argument="--gene-list" type="data" format="txt" optional="true" label="Genes of interest" help="Gene symbols, one a line, such as those of a panel. They are highlighted wherever they occur."/>
-        <param argument="--genes" type="data" format="txt" optional="true" label="Your own gene models" help="BED, GTF, GFF3, or a table of symbol, chromosome, start and end. Not needed for hg38 and hg19."/>
+        <expand macro="earlier" argument="--gene-list" kind="-" format="txt" label="Genes of interest" help="Gene symbols, one a line, such as those of a gene panel. They are highlighted wherever they occur."/>
+        <expand macro="gene_models"/>
     </xml>
     <xml name="extras" token_label="Further outputs">
         <param name="extras" type="select" multiple="true" optional="true" display="checkboxes" label="@LABEL@">
             <yield/>
-            <option value="provenance" selected="true">Provenance: version, options and input checksums</option>
+            <option value="provenance" selected="true">Provenance, as a hidden dataset: version, options and input checksums</option>
         </param>
     </xml>
 
     <!-- A chosen build passes to the outputs, and so to the next tool. -->
     <xml name="build">
+        <conditional name="genome">
+            <when value="hg38">
+                <action type="metadata" name="dbkey" default="hg38"/>
+            </when>
+            <when value="hg19">
+                <action type="metadata" name="dbkey" default="hg19"/>
+            </when>
+            <when value="hg18">
+                <action type="metadata" name="dbkey" default="hg18"/>
+            </when>
+        </conditional>
+    </xml>
+    <xml name="marked" token_kind="other">
         <actions>
-            <conditional name="genome">
-                <when value="hg38">
-                    <action type="metadata" name="dbkey" default="hg38"/>
-                </when>
-                <when value="hg19">
-                    <action type="metadata" name="dbkey" default="hg19"/>
-                </when>
-                <when value="hg18">
-                    <action type="metadata" name="dbkey" default="hg18"/>
-                </when>
-            </conditional>
+            <action type="metadata" name="cnseg_kind" default="@KIND@"/>
+            <yield/>
         </actions>
     </xml>
-    <xml name="result" tokens="name,format,label">
+    <xml name="result" tokens="name,format,label,kind">
         <data name="@NAME@" format="@FORMAT@" label="${tool.name} on ${on_string}: @LABEL@">
-            <yield/>
+            <expand macro="marked" kind="@KIND@">
+                <yield/>
+            </expand>
         </data>
     </xml>
-    <xml name="extra" tokens="name,format,label">
-        <data name="@NAME@" format="@FORMAT@" label="${tool.name} on ${on_string}: @LABEL@">
-            <filter>extras and '@NAME@' in extras</filter>
-            <yield/>
+    <xml name="extra" tokens="name,format,label" token_kind="other" token_also="" token_hidden="false">
+        <data name="@NAME@" format="@FORMAT@" hidden="@HIDDEN@" label="${tool.name} on ${on_string}: @LABEL@">
+            <filter>extras and '@NAME@' in extras@ALSO@</filter>
+            <expand macro="marked" kind="@KIND@">
+                <yield/>
+            </expand>
         </data>
     </xml>
     <xml name="provenance">
-        <expand macro="extra" name="provenance" format="json" label="provenance"/>
+        <expand macro="extra" name="provenance" format="json" label="provenance" kind="provenance" hidden="true"/>
     </xml>
 
     <token name="@CHAIN@"><![CDATA[
 **Where it fits**
 
-count reads → normalize → segment (MDL or lasso) → bootstrap → call → annotate genes → report and export.
-For a cohort, recurrent regions follows bootstrap and call, and annotate genes names its regions.
+count reads and alleles → normalize → segment (MDL or lasso) → bootstrap → call → tumour fraction → annotate genes →
+report and export. For a cohort, recurrent regions follows call. **cnseg run** does all but the export in one job.
 
 cnseg is research software. A laboratory must validate it before its results inform the care of a patient.
     ]]></token>

@@ -7,8 +7,10 @@
     <command detect_errors="exit_code"><![CDATA[
 #set $files = [
     ('', $profiles.inputs),
-    ('--normal', $normals.normal if $normals.source in ('matched', 'pooled') else None),
+    ('--normal', $normals.normal if $normals.source != 'none' else None),
     ('--panel', $normals.panel if $normals.source == 'saved' else None),
+    ('--alleles', $alleles),
+    ('--normal-alleles', $normal_alleles),
     ('--samples', $samples),
     ('--gc', $tracks.gc),
     ('--mappability', $tracks.mappability),
@@ -29,10 +31,14 @@ cnseg normalize
                 <option value="together">Several datasets belong together (targets and antitargets, or replicates)</option>
             </param>
             <when value="each">
-                <param name="inputs" type="data" format="txt" label="Log2 ratios or read counts" help="The layout is recognized from the content. Choose a collection to run a job for each dataset."/>
+                <param name="inputs" type="data" format="txt" label="Log2 ratios or read counts" help="The layout is recognized from the content. Choose a collection to run a job for each dataset.">
+                    <expand macro="takes" kind="counts" or="probes" what="log2 ratios or read counts"/>
+                </param>
             </when>
             <when value="together">
-                <param name="inputs" type="data" format="txt" multiple="true" label="Log2 ratios or read counts" help="They go into one probe table."/>
+                <param name="inputs" type="data" format="txt" multiple="true" label="Log2 ratios or read counts" help="They go into one probe table.">
+                    <expand macro="takes" kind="counts" or="probes" what="log2 ratios or read counts"/>
+                </param>
             </when>
         </conditional>
         <conditional name="normals">
@@ -40,37 +46,37 @@ cnseg normalize
                 <option value="none" selected="true">None</option>
                 <option value="matched">A matched normal</option>
                 <option value="pooled">Several normals</option>
-                <option value="saved">A panel of normals that this tool saved</option>
+                <option value="saved">A saved panel of normals</option>
             </param>
             <when value="none"/>
             <when value="matched">
-                <param argument="--normal" type="data" format="txt" label="Counts of the normal" help="With the same bins. For a collection of tumours, choose a collection of normals in the same order."/>
+                <expand macro="earlier" argument="--normal" kind="counts" format="txt" optional="false" label="Normal sample" help="With the same bins. For a collection of tumours, choose a collection of normals in the same order."/>
             </when>
             <when value="pooled">
-                <param argument="--normal" type="data" format="txt" multiple="true" optional="true" label="Counts of the normals" help="With the same bins. They are pooled, unless the sample sheet names a tumour's own normal."/>
+                <expand macro="earlier" argument="--normal" kind="counts" format="txt" multiple="true" label="Normal sample" help="With the same bins. They are pooled, unless the sample sheet names a tumour's own normal."/>
             </when>
             <when value="saved">
-                <param argument="--panel" type="data" format="tabular" label="Panel of normals"/>
+                <expand macro="saved_panel" optional="false"/>
+                <expand macro="earlier" argument="--normal" kind="counts" format="txt" label="Normal sample" help="The tumour's matched normal, if it has one."/>
             </when>
         </conditional>
+        <expand macro="alleles" help="From cnseg count alleles, a VCF, or another program's table. Not needed where the input holds them too, as a SNP array's does."/>
         <expand macro="sheet" help="Its column 'normal' names each tumour's matched normal."/>
         <expand macro="reference" help="It gives each bin's GC content, to remove GC bias. Not needed if you gave it to cnseg count reads."/>
-        <section name="tracks" title="GC content, mappability and regions to leave out" expanded="false">
-            <param argument="--gc" type="data" format="wig,bedgraph,tabular" optional="true" label="GC content track" help="In place of a reference genome. It corrects the GC bias of counts and the waves of arrays."/>
-            <param argument="--mappability" type="data" format="wig,bedgraph,tabular" optional="true" label="Mappability track" help="It corrects counts, and masks bins that map poorly."/>
-            <param argument="--exclude" type="data" format="bed,interval" multiple="true" optional="true" label="Regions to leave out" help="Such as a list of known problem regions."/>
-        </section>
+        <expand macro="tracks"/>
         <expand macro="rename"/>
         <expand macro="normalize_options"/>
         <expand macro="extras">
+            <option value="allele_table">Allele table, for the later tools: tick it if there are alleles</option>
             <option value="save_panel">The pooled normals, as a panel to use again</option>
         </expand>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="tabular" label="probe table">
+        <expand macro="result" name="output" format="tabular" label="probe table" kind="probes">
             <expand macro="build"/>
         </expand>
-        <expand macro="extra" name="save_panel" format="tabular" label="panel of normals"/>
+        <expand macro="extra" name="save_panel" format="tabular" label="panel of normals" kind="normals"/>
+        <expand macro="extra" name="allele_table" format="tabular" label="allele table" kind="alleles"/>
         <expand macro="provenance"/>
     </outputs>
     <tests>
@@ -109,7 +115,7 @@ cnseg normalize
             </output>
         </test>
         <!-- Counts against a normal: 12 copies at purity 0.6 are a log2 of 2. -->
-        <test expect_num_outputs="3">
+        <test expect_num_outputs="4">
             <conditional name="profiles">
                 <param name="mode" value="each"/>
                 <param name="inputs" value="reads/tumour.counts.tsv" ftype="tabular"/>
@@ -118,7 +124,14 @@ cnseg normalize
                 <param name="source" value="matched"/>
                 <param name="normal" value="reads/normal.counts.tsv" ftype="tabular"/>
             </conditional>
-            <param name="extras" value="save_panel,provenance"/>
+            <param name="alleles" value="reads/tumour.alleles.tsv" ftype="tabular"/>
+            <param name="normal_alleles" value="reads/normal.alleles.tsv" ftype="tabular"/>
+            <param name="extras" value="allele_table,save_panel,provenance"/>
+            <output name="allele_table" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="tumour\tchr1\t4307(\t[\d.]+){6}\t0\.631"/>
+                </assert_contents>
+            </output>
             <output name="output" ftype="tabular">
                 <assert_contents>
                     <has_line_matching expression="tumour\tchr2\t115000\t120000\t(1\.[89]|2\.[012]|2\t).*"/>
@@ -137,7 +150,8 @@ cnseg normalize
                 <param name="inputs" value="tumours/gene-list.txt" ftype="txt"/>
             </conditional>
             <assert_stderr>
-                <has_text text="gene-list.txt"/>
+                <has_text_matching expression="^dataset &quot;gene-list.txt&quot;"/>
+                <not_has_text text="--"/>
             </assert_stderr>
         </test>
     </tests>
@@ -164,6 +178,7 @@ dataset's name without suffixes such as .cnr.
 **Output**
 
 A row for each sample and probe: sample, chrom, start, end, log2, weight and class. Positions count from 0, as in BED.
+If the input has alleles, such as the B allele frequencies of a SNP array, give the *allele table* to the later tools.
 
 @CHAIN@
     ]]></help>

@@ -1,11 +1,201 @@
 <macros>
     <!-- Written by scripts/make_galaxy_macros.py from cnseg/specs. Edit those, not this file. -->
-    <token name="@TOOL_VERSION@">0.1.0</token>
-    <token name="@SUFFIXES@">(?&lt;=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|tabular|dat|bed|bedgraph|bdg|bg|wig|cn|igv|seg|cnr|cnn|cns|bam|cram|(anti)?targetcoverage|regions|counts|denoisedcr|standardizedcr|cr|called|modelfinal))+$</token>
-    <xml name="count_reads_options">
+    <token name="@TOOL_VERSION@">0.2.0</token>
+    <token name="@SUFFIXES@">(?&lt;=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|tabular|dat|bed|bedgraph|bdg|bg|wig|cn|igv|seg|cnr|cnn|cns|bam|cram|(anti)?targetcoverage|regions|counts|denoisedcr|standardizedcr|cr|called|modelfinal|vcf|bcf|seqz|snp_pileup|pileup|alleliccounts|hets|amber|baf|alleles|purple\.cnv\.somatic|cobalt\.ratio|correcteddepth|merged(?&lt;=called\.merged)))+$</token>
+    <xml name="run_options">
+        <expand macro="genome"/>
+        <param argument="--specimen" type="select" optional="true" label="Kind of specimen" help="A tumour, the default, gets a purity, germline DNA whole copy numbers, and plasma a test for any tumour.">
+            <option value="tumour">Tumour</option>
+            <option value="germline">Germline DNA</option>
+            <option value="plasma">Plasma (cell-free DNA)</option>
+        </param>
         <param argument="--bin-size" type="integer" value="100000" min="50" max="1000000000" label="Bin size" help="In bases; also that of off-target bins. Smaller bins see smaller events and are noisier: aim for 100 reads."/>
+        <section name="more" title="More settings" expanded="false">
+            <param argument="--min-mapq" type="integer" value="20" min="0" max="255" label="Least mapping quality" help="Reads below it may come from elsewhere, and are not counted."/>
+            <param argument="--keep-duplicates" type="boolean" truevalue="--keep-duplicates" falsevalue="" checked="false" label="Count reads marked as duplicates" help="For amplicon panels, where true reads share their positions."/>
+            <param argument="--scale" type="select" optional="true" label="What the values are" help="Leave it empty for log2 ratios, and for the output of cnseg and other programs that label their values.">
+                <option value="log2">Log2 ratios (unchanged is 0)</option>
+                <option value="log10">Log10 ratios (unchanged is 0)</option>
+                <option value="ratio">Plain ratios (unchanged is 1)</option>
+                <option value="copies">Copy numbers (unchanged is 2)</option>
+                <option value="counts">Read counts</option>
+                <option value="depth">Mean read depths</option>
+                <option value="log2-depth">Log2 of mean read depths</option>
+            </param>
+            <param argument="--purity" type="float" optional="true" min="0.01" max="1" label="Known tumour purity" help="The share of tumour cells. Leave it out to have it estimated."/>
+            <param argument="--ploidy" type="float" optional="true" min="0.1" max="100" label="Known tumour ploidy" help="The tumour's mean copy number. Leave it out to have it estimated."/>
+            <param argument="--compression" type="float" optional="true" min="0.1" max="2" label="Ratio compression of the platform" help="Arrays shrink log2 ratios: about 0.93 for SNP 6 and 0.55 for Affymetrix 250K. Sequencing has 1, the default."/>
+            <param argument="--sex" type="select" optional="true" label="Sex chromosomes of the sample" help="Leave it out to have it inferred.">
+                <option value="XX">XX</option>
+                <option value="XY">XY</option>
+            </param>
+            <param argument="--min-base-quality" type="integer" value="20" min="1" max="93" label="Least base quality" help="A base below it may be misread, and counts for neither allele."/>
+            <param argument="--replicates" type="text" optional="true" label="Combine replicates under this name" help="All the input profiles are then replicates of one sample, and are segmented together.">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--max-fdr" type="float" value="0.05" min="0" max="1" label="False discovery rate" help="Lower it to keep fewer breakpoints, each with stronger evidence."/>
+            <param argument="--fail-on-qc" type="boolean" truevalue="--fail-on-qc" falsevalue="" checked="false" label="Fail if a sample fails QC" help="The job then turns red, and a workflow's later steps pause. Otherwise the sample table marks it."/>
+            <param argument="--region-fdr" type="float" value="0.1" min="0" max="0.5" label="False discovery rate of recurrent regions" help="The share of the listed regions that chance may explain. Raise it to list weaker regions too."/>
+            <param argument="--region-confidence" type="float" value="0.95" min="0.5" max="0.999" label="Confidence that a region holds its target" help="Raise it for wider regions with more genes."/>
+            <param argument="--noncoding-genes" type="boolean" truevalue="--noncoding-genes" falsevalue="" checked="false" label="Include non-coding genes" help="Otherwise only protein-coding genes and the genes of interest are named."/>
+            <param argument="--title" type="text" value="Copy-number report" label="Title of the report">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--method" type="select" label="Segmenter" help="The two agree on most breakpoints.">
+                <option value="mdl" selected="true">Minimum description length</option>
+                <option value="lasso">Fused lasso</option>
+            </param>
+            <param argument="--paper-figures" type="boolean" truevalue="--paper-figures" falsevalue="" checked="false" label="Draw the cohort's figures for a paper" help="As PDF and SVG, among all the results."/>
+        </section>
+        <section name="advanced" title="Rarely needed" expanded="false">
+            <param argument="--keep-secondary" type="boolean" truevalue="--keep-secondary" falsevalue="" checked="false" label="Count secondary alignments"/>
+            <param argument="--keep-supplementary" type="boolean" truevalue="--keep-supplementary" falsevalue="" checked="false" label="Count supplementary alignments"/>
+            <param argument="--chrom-column" type="text" optional="true" label="Chromosome column" help="Its name, or its number counted from 1. Needed only for a layout that is not recognized.">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--start-column" type="text" optional="true" label="Start or position column" help="Its name, or its number counted from 1. Needed only for a layout that is not recognized.">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--end-column" type="text" optional="true" label="End column" help="Its name, or its number counted from 1. Needed only for a layout that is not recognized.">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--sample-column" type="text" optional="true" label="Column of sample names" help="Its name, or its number counted from 1. Needed only for a layout that is not recognized.">
+                <expand macro="verbatim"/>
+            </param>
+            <repeat name="value_columns" title="Column of values">
+                <param argument="--value-column" type="text" label="Column of values" help="Its name, or its number counted from 1. Other columns are left out.">
+                    <expand macro="verbatim"/>
+                </param>
+            </repeat>
+            <param argument="--tumour-id" type="text" optional="true" label="The tumour's column in a VCF or pileup" help="For a VCF that does not say which it is. In a pileup it is File2 unless given.">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--normal-id" type="text" optional="true" label="The normal's column in a VCF or pileup" help="For a VCF that does not say which it is. In a pileup it is File1 unless given.">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--reference-sex" type="select" optional="true" label="Sex chromosomes of the reference" help="Settles what the ratios on X and Y mean where the data cannot.">
+                <option value="XX">XX</option>
+                <option value="XY">XY</option>
+            </param>
+            <param argument="--model" type="select" label="Statistical model" help="The default allows for waves and outliers. Choose published only to reproduce the papers.">
+                <option value="default" selected="true">Default: allow for waves and outliers</option>
+                <option value="published">Published: as in the paper</option>
+            </param>
+            <param argument="--seed" type="integer" value="0" min="0" label="Random seed" help="The same seed gives the same bytes."/>
+            <param argument="--max-target-size" type="integer" value="1000" min="50" label="Longest on-target bin" help="A longer target is cut into equal bins."/>
+            <param argument="--min-mappability" type="float" value="0.75" min="0" max="1" label="Least mappability" help="Bins below it are masked."/>
+            <param argument="--no-centring" type="boolean" truevalue="--no-centring" falsevalue="" checked="false" label="Keep the zero of the input ratios" help="By default the median of the autosomes becomes zero. Counts are always centred."/>
+            <param argument="--resamples" type="integer" value="1000" min="100" max="100000" label="Bootstrap replicates" help="More of them give steadier p-values and take longer."/>
+            <param argument="--min-change" type="float" value="0.1" min="0" max="2" label="Smallest log2 change to call" help="Raise it to leave out faint, subclonal changes. A change of one whole copy is called even if it is smaller."/>
+            <param argument="--max-call-fdr" type="float" value="0.05" min="0" max="1" label="False discovery rate of calls" help="A gain or loss with a larger q-value is filtered as weak evidence."/>
+            <param argument="--amplification-fold" type="float" value="2.5" min="1.1" max="100" label="Amplification, in multiples of the baseline copies" help="At 2.5, a diploid tumour needs 5 copies."/>
+            <param argument="--amplification-log2" type="float" value="1.3" min="0" label="Amplification, as log2 above the baseline" help="Used where there is no purity."/>
+            <param argument="--deep-loss-copies" type="integer" value="0" min="0" max="8" label="Deep loss, in copies" help="A loss that leaves at most this many copies is deep."/>
+            <param argument="--deep-loss-log2" type="float" value="-1.5" max="0" label="Deep loss, as log2 from the baseline" help="Used where there is no purity."/>
+            <param argument="--arm-share" type="float" value="0.7" min="0.5" max="1" label="Share of an arm that makes an arm-level call" help="Raise it to call only arms that are gained or lost from end to end."/>
+            <param argument="--false-positive-rate" type="float" value="0.05" min="0.002" max="0.5" label="False-positive rate of the test for a tumour" help="The share of plasma samples without a tumour in which one is detected."/>
+            <param argument="--min-amplitude" type="float" value="0.1" min="0.01" max="2" label="Smallest log2 change that counts towards recurrence" help="Raise it for noisy segments."/>
+            <param argument="--focal-share" type="float" value="0.9" min="0.5" max="1" label="Longest focal event, as a share of its arm" help="A longer change counts only for its arm. Lower it to search among short events alone."/>
+            <param argument="--keep-germline" type="boolean" truevalue="--keep-germline" falsevalue="" checked="false" label="Keep likely germline variants among the recurrent regions" help="For cohorts in which inherited variants are what you look for."/>
+            <param argument="--full-table-samples" type="integer" value="50" min="0" label="Largest cohort with a full gene table" help="With more samples than this, the gene table holds only the altered genes. The matrix always holds all."/>
+            <param argument="--max-figures" type="integer" value="24" min="1" label="Most samples drawn in the PDF and as PNG" help="The web page always shows every sample."/>
+        </section>
+    </xml>
+    <token name="@RUN_FLAGS@">
+@SAMPLE@
+@GENOME@
+@THREADS@
+--min-mapq=$more.min_mapq
+$more.keep_duplicates
+$advanced.keep_secondary
+$advanced.keep_supplementary
+#if $more.scale
+    --scale=$quote(str($more.scale))
+#end if
+#if $advanced.chrom_column
+    --chrom-column=$quote(str($advanced.chrom_column))
+#end if
+#if $advanced.start_column
+    --start-column=$quote(str($advanced.start_column))
+#end if
+#if $advanced.end_column
+    --end-column=$quote(str($advanced.end_column))
+#end if
+#if $advanced.sample_column
+    --sample-column=$quote(str($advanced.sample_column))
+#end if
+#for $entry in $advanced.value_columns
+    #if $entry.value_column
+        --value-column=$quote(str($entry.value_column))
+    #end if
+#end for
+#if $advanced.tumour_id
+    --tumour-id=$quote(str($advanced.tumour_id))
+#end if
+#if $advanced.normal_id
+    --normal-id=$quote(str($advanced.normal_id))
+#end if
+#if $specimen
+    --specimen=$quote(str($specimen))
+#end if
+#if str($more.purity) not in ('', 'None')
+    --purity=$more.purity
+#end if
+#if str($more.ploidy) not in ('', 'None')
+    --ploidy=$more.ploidy
+#end if
+#if str($more.compression) not in ('', 'None')
+    --compression=$more.compression
+#end if
+#if $more.sex
+    --sex=$quote(str($more.sex))
+#end if
+#if $advanced.reference_sex
+    --reference-sex=$quote(str($advanced.reference_sex))
+#end if
+#if $advanced.model
+    --model=$quote(str($advanced.model))
+#end if
+--seed=$advanced.seed
+--bin-size=$bin_size
+--max-target-size=$advanced.max_target_size
+--min-base-quality=$more.min_base_quality
+#if $more.replicates
+    --replicates=$quote(str($more.replicates))
+#end if
+--min-mappability=$advanced.min_mappability
+$advanced.no_centring
+--max-fdr=$more.max_fdr
+--resamples=$advanced.resamples
+--min-change=$advanced.min_change
+--max-call-fdr=$advanced.max_call_fdr
+--amplification-fold=$advanced.amplification_fold
+--amplification-log2=$advanced.amplification_log2
+--deep-loss-copies=$advanced.deep_loss_copies
+--deep-loss-log2=$advanced.deep_loss_log2
+--arm-share=$advanced.arm_share
+$more.fail_on_qc
+--false-positive-rate=$advanced.false_positive_rate
+--region-fdr=$more.region_fdr
+--region-confidence=$more.region_confidence
+--min-amplitude=$advanced.min_amplitude
+--focal-share=$advanced.focal_share
+$advanced.keep_germline
+$more.noncoding_genes
+--full-table-samples=$advanced.full_table_samples
+#if $more.title
+    --title=$quote(str($more.title))
+#end if
+--max-figures=$advanced.max_figures
+#if $more.method
+    --method=$quote(str($more.method))
+#end if
+$more.paper_figures
+    </token>
+    <xml name="count_reads_options">
         <param argument="--min-mapq" type="integer" value="20" min="0" max="255" label="Least mapping quality" help="Reads below it may come from elsewhere, and are not counted."/>
         <param argument="--keep-duplicates" type="boolean" truevalue="--keep-duplicates" falsevalue="" checked="false" label="Count reads marked as duplicates" help="For amplicon panels, where true reads share their positions."/>
+        <param argument="--bin-size" type="integer" value="100000" min="50" max="1000000000" label="Bin size" help="In bases; also that of off-target bins. Smaller bins see smaller events and are noisier: aim for 100 reads."/>
         <section name="advanced" title="Rarely needed" expanded="false">
             <param argument="--keep-secondary" type="boolean" truevalue="--keep-secondary" falsevalue="" checked="false" label="Count secondary alignments"/>
             <param argument="--keep-supplementary" type="boolean" truevalue="--keep-supplementary" falsevalue="" checked="false" label="Count supplementary alignments"/>
@@ -15,12 +205,34 @@
     <token name="@COUNT_READS_FLAGS@">
 @SAMPLE@
 @THREADS@
---bin-size=$bin_size
 --min-mapq=$min_mapq
 $keep_duplicates
 $advanced.keep_secondary
 $advanced.keep_supplementary
+--bin-size=$bin_size
 --max-target-size=$advanced.max_target_size
+--output '$output'
+@PROVENANCE@
+    </token>
+    <xml name="count_alleles_options">
+        <expand macro="genome"/>
+        <param argument="--min-mapq" type="integer" value="20" min="0" max="255" label="Least mapping quality" help="Reads below it may come from elsewhere, and are not counted."/>
+        <param argument="--keep-duplicates" type="boolean" truevalue="--keep-duplicates" falsevalue="" checked="false" label="Count reads marked as duplicates" help="For amplicon panels, where true reads share their positions."/>
+        <param argument="--min-base-quality" type="integer" value="20" min="1" max="93" label="Least base quality" help="A base below it may be misread, and counts for neither allele."/>
+        <section name="advanced" title="Rarely needed" expanded="false">
+            <param argument="--keep-secondary" type="boolean" truevalue="--keep-secondary" falsevalue="" checked="false" label="Count secondary alignments"/>
+            <param argument="--keep-supplementary" type="boolean" truevalue="--keep-supplementary" falsevalue="" checked="false" label="Count supplementary alignments"/>
+        </section>
+    </xml>
+    <token name="@COUNT_ALLELES_FLAGS@">
+@SAMPLE@
+@GENOME@
+@THREADS@
+--min-mapq=$min_mapq
+$keep_duplicates
+$advanced.keep_secondary
+$advanced.keep_supplementary
+--min-base-quality=$min_base_quality
 --output '$output'
 @PROVENANCE@
     </token>
@@ -33,6 +245,7 @@ $advanced.keep_supplementary
             <option value="copies">Copy numbers (unchanged is 2)</option>
             <option value="counts">Read counts</option>
             <option value="depth">Mean read depths</option>
+            <option value="log2-depth">Log2 of mean read depths</option>
         </param>
         <param argument="--replicates" type="text" optional="true" label="Combine replicates under this name" help="All the input profiles are then replicates of one sample, and are segmented together.">
             <expand macro="verbatim"/>
@@ -55,6 +268,12 @@ $advanced.keep_supplementary
                     <expand macro="verbatim"/>
                 </param>
             </repeat>
+            <param argument="--tumour-id" type="text" optional="true" label="The tumour's column in a VCF or pileup" help="For a VCF that does not say which it is. In a pileup it is File2 unless given.">
+                <expand macro="verbatim"/>
+            </param>
+            <param argument="--normal-id" type="text" optional="true" label="The normal's column in a VCF or pileup" help="For a VCF that does not say which it is. In a pileup it is File1 unless given.">
+                <expand macro="verbatim"/>
+            </param>
             <param argument="--min-mappability" type="float" value="0.75" min="0" max="1" label="Least mappability" help="Bins below it are masked."/>
             <param argument="--no-centring" type="boolean" truevalue="--no-centring" falsevalue="" checked="false" label="Keep the zero of the input ratios" help="By default the median of the autosomes becomes zero. Counts are always centred."/>
         </section>
@@ -83,6 +302,12 @@ $advanced.keep_supplementary
         --value-column=$quote(str($entry.value_column))
     #end if
 #end for
+#if $advanced.tumour_id
+    --tumour-id=$quote(str($advanced.tumour_id))
+#end if
+#if $advanced.normal_id
+    --normal-id=$quote(str($advanced.normal_id))
+#end if
 #if $replicates
     --replicates=$quote(str($replicates))
 #end if
@@ -92,13 +317,21 @@ $advanced.no_centring
 #if $save_panel
     --save-panel '$save_panel'
 #end if
+#if $allele_table
+    --allele-table '$allele_table'
+#end if
 @PROVENANCE@
     </token>
     <xml name="segment_mdl_options">
         <expand macro="genome"/>
+        <param argument="--specimen" type="select" optional="true" label="Kind of specimen" help="A tumour, the default, gets a purity, germline DNA whole copy numbers, and plasma a test for any tumour.">
+            <option value="tumour">Tumour</option>
+            <option value="germline">Germline DNA</option>
+            <option value="plasma">Plasma (cell-free DNA)</option>
+        </param>
         <param argument="--purity" type="float" optional="true" min="0.01" max="1" label="Known tumour purity" help="The share of tumour cells. Leave it out to have it estimated."/>
         <param argument="--ploidy" type="float" optional="true" min="0.1" max="100" label="Known tumour ploidy" help="The tumour's mean copy number. Leave it out to have it estimated."/>
-        <param argument="--compression" type="float" value="1.0" min="0.1" max="2" label="Ratio compression of the platform" help="Arrays shrink log2 ratios: about 0.85 for SNP 6 and 0.55 for Affymetrix 250K. Too high a value lowers purity."/>
+        <param argument="--compression" type="float" optional="true" min="0.1" max="2" label="Ratio compression of the platform" help="Arrays shrink log2 ratios: about 0.93 for SNP 6 and 0.55 for Affymetrix 250K. Sequencing has 1, the default."/>
         <param argument="--sex" type="select" optional="true" label="Sex chromosomes of the sample" help="Leave it out to have it inferred.">
             <option value="XX">XX</option>
             <option value="XY">XY</option>
@@ -117,13 +350,18 @@ $advanced.no_centring
     <token name="@SEGMENT_MDL_FLAGS@">
 @GENOME@
 @THREADS@
+#if $specimen
+    --specimen=$quote(str($specimen))
+#end if
 #if str($purity) not in ('', 'None')
     --purity=$purity
 #end if
 #if str($ploidy) not in ('', 'None')
     --ploidy=$ploidy
 #end if
---compression=$compression
+#if str($compression) not in ('', 'None')
+    --compression=$compression
+#end if
 #if $sex
     --sex=$quote(str($sex))
 #end if
@@ -159,6 +397,11 @@ $advanced.no_centring
 @PROVENANCE@
     </token>
     <xml name="bootstrap_fdr_options">
+        <param argument="--specimen" type="select" optional="true" label="Kind of specimen" help="A tumour, the default, gets a purity, germline DNA whole copy numbers, and plasma a test for any tumour.">
+            <option value="tumour">Tumour</option>
+            <option value="germline">Germline DNA</option>
+            <option value="plasma">Plasma (cell-free DNA)</option>
+        </param>
         <param argument="--max-fdr" type="float" value="0.05" min="0" max="1" label="False discovery rate" help="Lower it to keep fewer breakpoints, each with stronger evidence."/>
         <section name="advanced" title="Rarely needed" expanded="false">
             <param argument="--model" type="select" label="Statistical model" help="The default allows for waves and outliers. Choose published only to reproduce the papers.">
@@ -171,6 +414,9 @@ $advanced.no_centring
     </xml>
     <token name="@BOOTSTRAP_FDR_FLAGS@">
 @THREADS@
+#if $specimen
+    --specimen=$quote(str($specimen))
+#end if
 #if $advanced.model
     --model=$quote(str($advanced.model))
 #end if
@@ -192,10 +438,16 @@ $advanced.no_centring
             <option value="copies">Copy numbers (unchanged is 2)</option>
             <option value="counts">Read counts</option>
             <option value="depth">Mean read depths</option>
+            <option value="log2-depth">Log2 of mean read depths</option>
+        </param>
+        <param argument="--specimen" type="select" optional="true" label="Kind of specimen" help="A tumour, the default, gets a purity, germline DNA whole copy numbers, and plasma a test for any tumour.">
+            <option value="tumour">Tumour</option>
+            <option value="germline">Germline DNA</option>
+            <option value="plasma">Plasma (cell-free DNA)</option>
         </param>
         <param argument="--purity" type="float" optional="true" min="0.01" max="1" label="Known tumour purity" help="The share of tumour cells. Leave it out to have it estimated."/>
         <param argument="--ploidy" type="float" optional="true" min="0.1" max="100" label="Known tumour ploidy" help="The tumour's mean copy number. Leave it out to have it estimated."/>
-        <param argument="--compression" type="float" value="1.0" min="0.1" max="2" label="Ratio compression of the platform" help="Arrays shrink log2 ratios: about 0.85 for SNP 6 and 0.55 for Affymetrix 250K. Too high a value lowers purity."/>
+        <param argument="--compression" type="float" optional="true" min="0.1" max="2" label="Ratio compression of the platform" help="Arrays shrink log2 ratios: about 0.93 for SNP 6 and 0.55 for Affymetrix 250K. Sequencing has 1, the default."/>
         <param argument="--sex" type="select" optional="true" label="Sex chromosomes of the sample" help="Leave it out to have it inferred.">
             <option value="XX">XX</option>
             <option value="XY">XY</option>
@@ -224,6 +476,7 @@ $advanced.no_centring
                 <option value="XY">XY</option>
             </param>
             <param argument="--min-change" type="float" value="0.1" min="0" max="2" label="Smallest log2 change to call" help="Raise it to leave out faint, subclonal changes. A change of one whole copy is called even if it is smaller."/>
+            <param argument="--max-call-fdr" type="float" value="0.05" min="0" max="1" label="False discovery rate of calls" help="A gain or loss with a larger q-value is filtered as weak evidence."/>
             <param argument="--amplification-fold" type="float" value="2.5" min="1.1" max="100" label="Amplification, in multiples of the baseline copies" help="At 2.5, a diploid tumour needs 5 copies."/>
             <param argument="--amplification-log2" type="float" value="1.3" min="0" label="Amplification, as log2 above the baseline" help="Used where there is no purity."/>
             <param argument="--deep-loss-copies" type="integer" value="0" min="0" max="8" label="Deep loss, in copies" help="A loss that leaves at most this many copies is deep."/>
@@ -255,13 +508,18 @@ $advanced.no_centring
         --value-column=$quote(str($entry.value_column))
     #end if
 #end for
+#if $specimen
+    --specimen=$quote(str($specimen))
+#end if
 #if str($purity) not in ('', 'None')
     --purity=$purity
 #end if
 #if str($ploidy) not in ('', 'None')
     --ploidy=$ploidy
 #end if
---compression=$compression
+#if str($compression) not in ('', 'None')
+    --compression=$compression
+#end if
 #if $sex
     --sex=$quote(str($sex))
 #end if
@@ -269,6 +527,7 @@ $advanced.no_centring
     --reference-sex=$quote(str($advanced.reference_sex))
 #end if
 --min-change=$advanced.min_change
+--max-call-fdr=$advanced.max_call_fdr
 --amplification-fold=$advanced.amplification_fold
 --amplification-log2=$advanced.amplification_log2
 --deep-loss-copies=$advanced.deep_loss_copies
@@ -287,6 +546,33 @@ $fail_on_qc
 #end if
 @PROVENANCE@
     </token>
+    <xml name="tumour_fraction_options">
+        <expand macro="genome"/>
+        <param argument="--specimen" type="select" optional="true" label="Kind of specimen" help="A tumour, the default, gets a purity, germline DNA whole copy numbers, and plasma a test for any tumour.">
+            <option value="tumour">Tumour</option>
+            <option value="germline">Germline DNA</option>
+            <option value="plasma">Plasma (cell-free DNA)</option>
+        </param>
+        <section name="advanced" title="Rarely needed" expanded="false">
+            <param argument="--false-positive-rate" type="float" value="0.05" min="0.002" max="0.5" label="False-positive rate of the test for a tumour" help="The share of plasma samples without a tumour in which one is detected."/>
+        </section>
+    </xml>
+    <token name="@TUMOUR_FRACTION_FLAGS@">
+@GENOME@
+@THREADS@
+#if $specimen
+    --specimen=$quote(str($specimen))
+#end if
+--false-positive-rate=$advanced.false_positive_rate
+--output '$output'
+#if $changes
+    --changes '$changes'
+#end if
+#if $patient_segments
+    --patient-segments '$patient_segments'
+#end if
+@PROVENANCE@
+    </token>
     <xml name="recurrent_regions_options">
         <expand macro="genome"/>
         <param argument="--scale" type="select" optional="true" label="What the values are" help="Leave it empty for log2 ratios, and for the output of cnseg and other programs that label their values.">
@@ -296,6 +582,7 @@ $fail_on_qc
             <option value="copies">Copy numbers (unchanged is 2)</option>
             <option value="counts">Read counts</option>
             <option value="depth">Mean read depths</option>
+            <option value="log2-depth">Log2 of mean read depths</option>
         </param>
         <param argument="--region-fdr" type="float" value="0.1" min="0" max="0.5" label="False discovery rate of recurrent regions" help="The share of the listed regions that chance may explain. Raise it to list weaker regions too."/>
         <param argument="--region-confidence" type="float" value="0.95" min="0.5" max="0.999" label="Confidence that a region holds its target" help="Raise it for wider regions with more genes."/>
@@ -360,6 +647,12 @@ $advanced.keep_germline
 #if $excluded
     --excluded '$excluded'
 #end if
+#if $gene_test
+    --gene-test '$gene_test'
+#end if
+#if $group_test
+    --group-test '$group_test'
+#end if
 @PROVENANCE@
     </token>
     <xml name="annotate_genes_options">
@@ -391,16 +684,20 @@ $noncoding_genes
             <expand macro="verbatim"/>
         </param>
         <section name="advanced" title="Rarely needed" expanded="false">
-            <param argument="--max-figures" type="integer" value="24" min="1" label="Most samples drawn in the PDF and as PNG" help="Each takes about a second. The web page always shows every sample."/>
+            <param argument="--max-figures" type="integer" value="24" min="1" label="Most samples drawn in the PDF and as PNG" help="The web page always shows every sample."/>
         </section>
     </xml>
     <token name="@REPORT_FLAGS@">
 @GENOME@
+@THREADS@
 #if $title
     --title=$quote(str($title))
 #end if
 --max-figures=$advanced.max_figures
 --output '$output'
+#if $findings
+    --findings '$findings'
+#end if
 #if $pdf
     --pdf '$pdf'
 #end if
@@ -461,6 +758,12 @@ $noncoding_genes
 #end if
 #if $gistic_scores
     --gistic-scores '$gistic_scores'
+#end if
+#if $ascat_segments
+    --ascat-segments '$ascat_segments'
+#end if
+#if $cn48
+    --cn48 '$cn48'
 #end if
 #if $sample_names
     --sample-names '$sample_names'

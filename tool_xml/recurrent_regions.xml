@@ -5,41 +5,63 @@
     </macros>
     <expand macro="about" operation="operation_3658"/>
     <command detect_errors="exit_code"><![CDATA[
-#set $files = [('', $inputs), ('--sample-table', $sample_table), ('--samples', $samples), ('--mask', $mask)]
+#set $files = [('', $inputs), ('--sample-table', $sample_table), ('--arms', $arms), ('--samples', $samples), ('--mask', $mask), ('--genes', $genes)]
 @LINK_FILES@
 cnseg recurrent-regions
 @FILES@
+#if 'paper_dir' in str($extras)
+    --paper-dir paper
+#end if
 @RECURRENT_REGIONS_FLAGS@
     ]]></command>
     <inputs>
-        <param name="inputs" type="data" format="txt" multiple="true" label="Segments of the cohort" help="One SEG file with all samples, or a collection with one for each. It takes at least 5 samples."/>
-        <expand macro="sample_tables" help="They give purity and sex, and keep normals and failed samples out."/>
-        <expand macro="sheet" help="Samples whose 'role' is normal are left out."/>
-        <param argument="--mask" type="data" format="bed,interval" optional="true" label="Places to ignore" help="Such as known germline variants. Events that lie mostly inside them are set aside."/>
+        <param name="inputs" type="data" format="txt" multiple="true" label="Calls or segments of a cohort" help="The calls of cnseg call, or SEG files, which are first called with the default settings. It takes at least 5 samples.">
+            <expand macro="takes" kind="calls" or="segments" what="calls or segments"/>
+        </param>
+        <expand macro="sample_tables" help="Calls need it. It gives purity and sex, and keeps normals and failed samples out."/>
+        <expand macro="earlier" argument="--arms" kind="arms" multiple="true" label="Arm calls" help="From cnseg call. Without them, arms are called with the default settings."/>
+        <expand macro="sheet" help="Samples whose 'role' is normal are left out, a 'patient' counts once, and 'group' names the groups to compare."/>
+        <expand macro="mask"/>
+        <expand macro="gene_models"/>
         <expand macro="recurrent_regions_options"/>
         <expand macro="extras">
             <option value="arm_test" selected="true">Recurrent gains and losses of whole arms</option>
             <option value="excluded" selected="true">Likely germline variants and artefacts that were set aside</option>
+            <option value="gene_test">A q-value for each gene</option>
+            <option value="group_test">Differences between the sample sheet's groups</option>
+            <option value="paper_dir">Figures for a paper, as PDF and SVG</option>
             <option value="scores">Score track, for GISTIC-style export</option>
         </expand>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="bed" label="regions">
+        <expand macro="result" name="output" format="bed" label="regions" kind="regions">
             <expand macro="build"/>
         </expand>
         <expand macro="extra" name="arm_test" format="tabular" label="recurrent arms"/>
         <expand macro="extra" name="excluded" format="bed" label="set aside">
             <expand macro="build"/>
         </expand>
-        <expand macro="extra" name="scores" format="tabular" label="score track"/>
+        <expand macro="extra" name="scores" format="tabular" label="score track" kind="scores"/>
+        <expand macro="extra" name="gene_test" format="tabular" label="recurrent genes"/>
+        <expand macro="extra" name="group_test" format="tabular" label="differences between groups"/>
+        <collection name="paper_dir" type="list" label="${tool.name} on ${on_string}: figures for a paper">
+            <filter>extras and 'paper_dir' in extras</filter>
+            <discover_datasets pattern="(?P&lt;designation&gt;.+\.(?P&lt;ext&gt;pdf|svg))$" directory="paper"/>
+        </collection>
         <expand macro="provenance"/>
     </outputs>
     <tests>
         <!-- EGFR, FGFR1 and CDKN2A recur, and a germline variant is set aside. -->
-        <test expect_num_outputs="5">
+        <test expect_num_outputs="7">
             <param name="inputs" value="cohort.seg" ftype="tabular" dbkey="hg19"/>
             <param name="region_fdr" value="0.05"/>
-            <param name="extras" value="arm_test,excluded,scores,provenance"/>
+            <param name="extras" value="arm_test,excluded,gene_test,paper_dir,scores,provenance"/>
+            <output_collection name="paper_dir" type="list" count="4"/>
+            <output name="gene_test" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="EGFR\t7\t\d+\t\d+\tgain\t.*\t[\d.]+e-\d+"/>
+                </assert_contents>
+            </output>
             <output name="output" ftype="bed">
                 <assert_contents>
                     <has_n_lines n="4"/>
@@ -50,7 +72,7 @@ cnseg recurrent-regions
             </output>
             <output name="arm_test" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="10q\t10\t\d+\t\d+\tloss\t.*\t[\d.]+e-\d+"/>
+                    <has_line_matching expression="10q\t10\t\d+\t\d+\tloss\t.*\t[\d.]+e-\d+\t\d+"/>
                 </assert_contents>
             </output>
             <output name="excluded" ftype="bed">
@@ -64,11 +86,11 @@ cnseg recurrent-regions
                 </assert_contents>
             </output>
         </test>
-        <!-- A list of genes is not a cohort's segments. -->
-        <test expect_failure="true" expect_exit_code="1">
-            <param name="inputs" value="tumours/gene-list.txt" ftype="txt"/>
+        <!-- Calls without their sample table. The message names the field. -->
+        <test expect_failure="true" expect_exit_code="2">
+            <param name="inputs" value="tumours/all.calls.bed" ftype="bed"/>
             <assert_stderr>
-                <has_text text="gene-list.txt"/>
+                <has_text text="give &quot;Sample table&quot;"/>
             </assert_stderr>
         </test>
     </tests>
@@ -77,7 +99,7 @@ cnseg recurrent-regions
 
 Finds the places that a cohort gains or loses more often, and more strongly, than each sample's own rate of change
 explains. Such places tend to hold the genes that drive the disease. Focal changes and whole arms are tested apart.
-The segments may come from cnseg or from another program, such as DNAcopy, CNVkit or GATK.
+It takes the calls of cnseg, or the segments of another program, such as DNAcopy, CNVkit or GATK.
 
 **Output**
 

@@ -8,12 +8,15 @@
 #set $files = [
     ('', $inputs),
     ('--probes', $probes),
+    ('--alleles', $alleles),
+    ('--normal-alleles', $normal_alleles),
     ('--sample-table', $sample_table),
     ('--regions', $regions),
     ('--breakpoints', $details.breakpoints),
     ('--landscape', $details.landscape),
     ('--arms', $details.arms),
     ('--panel-table', $details.panel_table),
+    ('--changes', $details.changes),
     ('--genes', $genes),
     ('--gene-list', $gene_list),
 ] + [('--records', step['records']) for step in $details.steps]
@@ -26,22 +29,25 @@ cnseg report
 @REPORT_FLAGS@
     ]]></command>
     <inputs>
-        <param name="inputs" type="data" format="bed,interval" multiple="true" label="Calls" help="From cnseg call or cnseg annotate genes: one sample, or a collection for a cohort."/>
-        <param argument="--probes" type="data" format="tabular" multiple="true" optional="true" label="Probe tables" help="From cnseg normalize. The probes are drawn behind the segments."/>
-        <expand macro="sample_tables" help="They give purity, ploidy and quality control."/>
-        <param argument="--regions" type="data" format="bed,interval" optional="true" label="Recurrent regions" help="From cnseg recurrent regions or cnseg annotate genes."/>
+        <expand macro="calls"/>
+        <expand macro="earlier" argument="--probes" kind="probes" multiple="true" label="Probe table" help="From cnseg normalize. The probes are drawn behind the segments."/>
+        <expand macro="alleles" multiple="true"/>
+        <expand macro="sample_tables" help="That of cnseg tumour fraction serves too. It gives purity, ploidy and quality control."/>
+        <expand macro="earlier" argument="--regions" kind="regions" format="bed,interval" label="Recurrent regions" help="From cnseg recurrent regions or cnseg annotate genes."/>
         <section name="details" title="More to show" expanded="false">
-            <param argument="--breakpoints" type="data" format="tabular" multiple="true" optional="true" label="Breakpoints" help="From cnseg bootstrap: q-values and intervals."/>
-            <param argument="--landscape" type="data" format="tabular" multiple="true" optional="true" label="Purity landscapes" help="From cnseg call: the rival fits."/>
-            <param argument="--arms" type="data" format="tabular" multiple="true" optional="true" label="Arm calls" help="From cnseg call."/>
-            <param argument="--panel-table" type="data" format="tabular" multiple="true" optional="true" label="Tables for the genes of interest" help="From cnseg annotate genes."/>
+            <expand macro="earlier" argument="--breakpoints" kind="breakpoints" multiple="true" label="Breakpoints" help="From cnseg bootstrap: q-values and intervals."/>
+            <expand macro="earlier" argument="--landscape" kind="landscape" multiple="true" label="Purity landscape" help="From cnseg call: the rival fits."/>
+            <expand macro="earlier" argument="--arms" kind="arms" multiple="true" label="Arm calls" help="From cnseg call."/>
+            <expand macro="earlier" argument="--panel-table" kind="gene_panel" multiple="true" label="Table for the genes of interest" help="From cnseg annotate genes."/>
+            <expand macro="earlier" argument="--changes" kind="changes" multiple="true" label="Changes within patients" help="From cnseg tumour fraction."/>
             <repeat name="steps" title="Earlier step to list, with its version and options">
-                <param argument="--records" type="data" format="json" multiple="true" label="Its provenance"/>
+                <expand macro="earlier" argument="--records" kind="provenance" format="json" multiple="true" optional="false" label="Provenance records" help="They are hidden in the history. Unhide them to choose them."/>
             </repeat>
         </section>
         <expand macro="gene_sources"/>
         <expand macro="report_options"/>
         <expand macro="extras">
+            <option value="findings" selected="true">Findings: a short table for each sample, with the genes first</option>
             <option value="pdf" selected="true">All figures as PDF</option>
             <option value="png" selected="true">The main figure as PNG</option>
             <option value="figure_dir">Every figure as PNG, in a collection</option>
@@ -49,7 +55,8 @@ cnseg report
         </expand>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="html" label="web page"/>
+        <expand macro="result" name="output" format="html" label="web page" kind="report"/>
+        <expand macro="extra" name="findings" format="tabular" label="findings"/>
         <expand macro="extra" name="pdf" format="pdf" label="figures"/>
         <expand macro="extra" name="png" format="png" label="main figure"/>
         <collection name="figure_dir" type="list" label="${tool.name} on ${on_string}: PNG figures">
@@ -61,7 +68,7 @@ cnseg report
     </outputs>
     <tests>
         <!-- The title stays text. -->
-        <test expect_num_outputs="5">
+        <test expect_num_outputs="6">
             <param name="inputs" value="tumours/T1.calls.bed" ftype="bed" dbkey="hg19"/>
             <param name="probes" value="tumours/T1.probes.tsv" ftype="tabular"/>
             <param name="sample_table" value="tumours/T1.sample.tsv" ftype="tabular"/>
@@ -71,7 +78,12 @@ cnseg report
                 <param name="arms" value="tumours/T1.arms.tsv" ftype="tabular"/>
             </section>
             <param name="title" value="$(a) &lt;b&gt;"/>
-            <param name="extras" value="pdf,png,figure_dir,multiqc"/>
+            <param name="extras" value="findings,pdf,png,figure_dir,multiqc"/>
+            <output name="findings" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="T1\tEGFR.*\tamplification\t.*"/>
+                </assert_contents>
+            </output>
             <output name="output" ftype="html">
                 <assert_contents>
                     <has_text text="$(a) &amp;lt;b&amp;gt;"/>

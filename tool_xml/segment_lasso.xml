@@ -5,7 +5,7 @@
     </macros>
     <expand macro="about" operation="operation_3961"/>
     <command detect_errors="exit_code"><![CDATA[
-#set $files = [('', $inputs)]
+#set $files = [('', $inputs), ('--alleles', $alleles), ('--normal-alleles', $normal_alleles), ('--samples', $samples)]
 @LINK_FILES@
 cnseg segment-lasso
 @FILES@
@@ -13,11 +13,13 @@ cnseg segment-lasso
     ]]></command>
     <inputs>
         <expand macro="probe_table"/>
+        <expand macro="alleles"/>
+        <expand macro="sheet" help="Its column 'normal' says whose alleles are a tumour's matched normal's."/>
         <expand macro="segment_lasso_options"/>
         <expand macro="extras"/>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="tabular" label="candidate segments"/>
+        <expand macro="result" name="output" format="tabular" label="candidate segments" kind="segments"/>
         <expand macro="provenance"/>
     </outputs>
     <tests>

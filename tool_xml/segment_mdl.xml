@@ -5,7 +5,7 @@
     </macros>
     <expand macro="about" operation="operation_3233"/>
     <command detect_errors="exit_code"><![CDATA[
-#set $files = [('', $inputs), ('--samples', $samples)]
+#set $files = [('', $inputs), ('--alleles', $alleles), ('--normal-alleles', $normal_alleles), ('--samples', $samples)]
 @LINK_FILES@
 cnseg segment-mdl
 @FILES@
@@ -13,7 +13,8 @@ cnseg segment-mdl
     ]]></command>
     <inputs>
         <expand macro="probe_table"/>
-        <expand macro="sheet" help="Its columns 'sex', 'purity' and 'ploidy' set these for single samples."/>
+        <expand macro="alleles"/>
+        <expand macro="sheet" help="Its columns 'specimen', 'sex', 'purity' and 'ploidy' set these for single samples."/>
         <expand macro="segment_mdl_options"/>
         <expand macro="extras">
             <option value="sample_table" selected="true">Purity fit, for cnseg call</option>
@@ -21,10 +22,10 @@ cnseg segment-mdl
         </expand>
     </inputs>
     <outputs>
-        <expand macro="result" name="output" format="tabular" label="candidate segments">
+        <expand macro="result" name="output" format="tabular" label="candidate segments" kind="segments">
             <expand macro="build"/>
         </expand>
-        <expand macro="extra" name="sample_table" format="tabular" label="purity fit"/>
+        <expand macro="extra" name="sample_table" format="tabular" label="purity fit" kind="fit"/>
         <expand macro="extra" name="copy_numbers" format="bed" label="copy numbers">
             <expand macro="build"/>
         </expand>

@@ -1,46 +1,44 @@
-{% set version = "0.1.0" %}
+{% set version = "0.2.0" %}
 
 package:
   name: cnseg
   version: {{ version }}
 
 source:
-  # No release is published yet. Bioconda needs its url and sha256 in place of this path.
+  # For Bioconda, release.sh puts a release's url and sha256 here.
   path: ../..
 
 build:
   number: 0
-  # Not noarch: the package carries its kernels as machine code, so that no job in the BioContainer compiles them.
-  skip: true  # [win or py<312]
-  script:
-    - {{ PYTHON }} -m pip install . --no-deps --no-build-isolation --no-cache-dir -vv
-    - {{ PYTHON }} -P -m cnseg.core.precompiled
+  # post-link.sh compiles the kernels for the machine, the Python and the numba of each installation.
+  noarch: python
+  script: {{ PYTHON }} -m pip install . --no-deps --no-build-isolation --no-cache-dir -vv
   entry_points:
-    - cnseg = cnseg.cli:main
+    - cnseg = cnseg.cli:program
   run_exports:
     - {{ pin_subpackage("cnseg", max_pin="x.x") }}
 
 requirements:
   host:
-    - python
+    - python >=3.12
     - pip
     - hatchling >=1.27
-    - numba >=0.62
-    - pandas >=3.0
   run:
-    - python
+    - python >=3.12
     - jinja2 >=3.1
     - matplotlib-base >=3.9
-    # The kernels load only under the numba that compiled them.
-    - {{ pin_compatible("numba", max_pin="x.x.x") }}
+    - numba >=0.62,<0.69
     - numpy >=2.0
     - pandas >=3.0
-    - plotly >=6
+    - pillow >=10
     - pyarrow >=18
+    - pypdfium2 >=4.30
     - pyranges1 >=1.5
-    - pysam >=0.23
+    - pysam >=0.24
     - python-isal >=1.7
+    - reportlab >=4
     - tqdm >=4.66
+    - xopen >=2
 
 test:
   imports:

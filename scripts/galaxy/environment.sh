@@ -19,6 +19,12 @@ install() {
     "$uv" pip install --quiet --python "$target" "$@"
 }
 
+require_redis() {
+    type redis-server > /dev/null 2>&1 && return
+    echo "Galaxy's task queue needs redis-server. Install it with apt-get, or from conda-forge." >&2
+    exit 1
+}
+
 # Galaxy takes minutes to start if it cannot keep its bytecode.
 unset PYTHONDONTWRITEBYTECODE
 export NO_PROXY=127.0.0.1 no_proxy=127.0.0.1

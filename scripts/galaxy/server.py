@@ -3,10 +3,15 @@
 import json
 import secrets
 import shlex
+import sqlite3
 import sys
 import sysconfig
 import time
+import uuid
+from contextlib import closing
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import requests
@@ -19,6 +24,13 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 USER = "user@example.org"
 BUILDS = {"?": "unspecified (?)", "hg38": "Human (GRCh38/hg38)", "hg19": "Human (GRCh37/hg19)", "hg18": "Human (hg18)"}
 
+#: The tool panel, in the order of the pipeline.
+SECTIONS = {
+    "Copy number: start here": "run",
+    "Copy number: step by step": "count_reads count_alleles normalize segment_mdl segment_lasso bootstrap_fdr "
+    "call_gains_losses tumour_fraction recurrent_regions annotate_genes report export",
+}
+
 
 def _secret(path: Path) -> str:
     if not path.exists():
@@ -30,10 +42,10 @@ def _toolbox() -> str:
     toolbox = ElementTree.Element("toolbox", monitor="false")
     upload = Path(sysconfig.get_path("purelib"), "galaxy/tools/bundled/data_source/upload.xml")
     ElementTree.SubElement(toolbox, "tool", file=str(upload))
-    section = ElementTree.SubElement(toolbox, "section", id="cnseg", name="Copy number")
-    for path in sorted(REPOSITORY.glob("tool_xml/*.xml")):
-        if ElementTree.parse(path).getroot().tag == "tool":
-            ElementTree.SubElement(section, "tool", file=str(path))
+    for number, (title, tools) in enumerate(SECTIONS.items()):
+        section = ElementTree.SubElement(toolbox, "section", id=f"cnseg_{number}", name=title)
+        for tool in tools.split():
+            ElementTree.SubElement(section, "tool", file=str(REPOSITORY / "tool_xml" / f"{tool}.xml"))
     return ElementTree.tostring(toolbox, encoding="unicode")
 
 
@@ -46,14 +58,25 @@ def _local_jobs(programs: str) -> dict[str, object]:
     }
 
 
+def _queue(state: Path, url: str) -> str:
+    """Write Redis's settings and return its address. A queue in SQLite stays locked for good after one stall."""
+    port, password = urlsplit(url).port + 1000, _secret(state / "redis_key")
+    lines = ["bind 127.0.0.1", f"port {port}", f"requirepass {password}", 'save ""', "set-proc-title no", ""]
+    (state / "redis.conf").write_text("\n".join(lines))
+    return f"redis://:{password}@127.0.0.1:{port}/0"
+
+
 def configure(state: Path, url: str, programs: str, jobs: str) -> None:
     """Write the settings of a server that never reaches outside this machine."""
     state.mkdir(parents=True, exist_ok=True)
     state.chmod(0o700)
+    queue = _queue(state, url)
+    with closing(sqlite3.connect(state / "galaxy.sqlite")) as database:
+        database.execute("PRAGMA journal_mode=WAL")  # a slow reader then holds up no writer
     files = {
         "tool_config_file": ("tool_conf.xml", _toolbox()),
         "builds_file_path": ("builds.txt", "".join(f"{key}\t{name}\n" for key, name in BUILDS.items())),
-        "sanitize_allowlist_file": ("sanitize_allowlist.txt", "cnseg_report\n"),  # or its page is shown as source
+        "sanitize_allowlist_file": ("sanitize_allowlist.txt", "cnseg_report\ncnseg_run\n"),  # or shown as source
         "tool_sheds_config_file": ("tool_sheds_conf.xml", "<tool_sheds/>"),
     }
     for name, text in files.values():
@@ -71,20 +94,22 @@ def configure(state: Path, url: str, programs: str, jobs: str) -> None:
         "container_resolvers": [{"type": "explicit"}],
         "data_dir": str(state / "data"),
         "managed_config_dir": str(state / "managed"),
-        "database_connection": f"sqlite:///{state}/galaxy.sqlite?isolation_level=IMMEDIATE",
+        "database_connection": f"sqlite:///{state}/galaxy.sqlite?isolation_level=IMMEDIATE&timeout=120",
         "galaxy_infrastructure_url": url,
         "id_secret": _secret(state / "id_secret"),
         "bootstrap_admin_api_key": _secret(state / "admin_key"),
         "log_level": "INFO",
+        "static_welcome_html": str(Path(__file__).with_name("welcome.html")),
         **({"job_config_file": str(Path(jobs).resolve())} if jobs else {"job_config": _local_jobs(programs)}),
         "job_handler_monitor_sleep": 0.2,
         "workflow_monitor_sleep": 0.2,
         # A warm worker does uploads and metadata. Without it each job imports Galaxy anew, which takes 20 seconds.
         "enable_celery_tasks": True,
         "metadata_strategy": "directory_celery",
-        "amqp_internal_connection": f"sqlalchemy+sqlite:///{state}/control.sqlite?isolation_level=IMMEDIATE",
+        "amqp_internal_connection": queue,
         "celery_conf": {
-            "task_routes": dict.fromkeys(["galaxy.fetch_data", "galaxy.set_job_metadata"], "galaxy.external")
+            "result_backend": queue,
+            "task_routes": dict.fromkeys(["galaxy.fetch_data", "galaxy.set_job_metadata"], "galaxy.external"),
         },
     }
     for folder in ("data", "managed"):
@@ -112,21 +137,50 @@ def load(state: Path, url: str) -> None:
     user = known[0] if known else admin.users.create_remote_user(USER)
     key = admin.users.get_or_create_user_apikey(user["id"])
     (state / "user_key").write_text(key)
-    galaxy = GalaxyInstance(url, key=key)
     for path in sorted(REPOSITORY.glob("workflows/*/*.gxwf.yml")):
-        workflow = python_to_workflow(ordered_load_path(str(path)), None, str(path.parent))
-        # The files leave defaults to the tools, but the browser runs a workflow only if it states every value.
-        payload = {"workflow": workflow, "fill_defaults": True}
-        if present := galaxy.workflows.get_workflows(name=workflow["name"]):
-            stored = present[0]
-            galaxy.workflows.update_workflow(stored["id"], **payload)  # earlier versions are kept
-        else:
-            stored = galaxy.make_post_request(f"{url}/api/workflows", payload)
-        form = galaxy.make_get_request(f"{url}/api/workflows/{stored['id']}/download", params={"style": "editor"})
-        if problems := form.json()["upgrade_messages"]:
-            sys.exit(f"{path} does not fit its tools: {problems}")
+        _stored(GalaxyInstance(url, key=key), path)
+
+
+def _stored(galaxy: GalaxyInstance, path: Path) -> str:
+    """Store a workflow as its source now has it, and return its id."""
+    workflow = python_to_workflow(ordered_load_path(str(path)), None, str(path.parent))
+    # The sources leave defaults to the tools, but the browser runs a workflow only if it states every value.
+    payload = {"workflow": workflow, "fill_defaults": True}
+    if present := galaxy.workflows.get_workflows(name=workflow["name"]):
+        stored = present[0]
+        galaxy.workflows.update_workflow(stored["id"], **payload)  # earlier versions are kept
+    else:
+        stored = galaxy.make_post_request(f"{galaxy.url}/workflows", payload)
+    form = galaxy.make_get_request(f"{galaxy.url}/workflows/{stored['id']}/download", params={"style": "editor"})
+    if problems := form.json()["upgrade_messages"]:
+        sys.exit(f"{path} does not fit its tools: {problems}")
+    return stored["id"]
+
+
+def _steady(node: Any, place: str) -> Any:
+    """Replace Galaxy's random identifiers with ones that follow from their place, so that exports can be compared."""
+    if isinstance(node, list):
+        return [_steady(item, f"{place}/{number}") for number, item in enumerate(node)]
+    if not isinstance(node, dict):
+        return node
+    fixed = {"uuid": str(uuid.UUID(bytes=uuid.uuid5(uuid.NAMESPACE_URL, place).bytes, version=4))}
+    return {key: fixed.get(key) or _steady(value, f"{place}/{key}") for key, value in node.items()}
+
+
+def export(state: Path, url: str, folder: str) -> None:
+    """Write the .ga of each source in a folder of workflows, with every default filled in."""
+    galaxy = GalaxyInstance(url, key=(state / "user_key").read_text())
+    for path in sorted(Path(folder).glob("*/*.gxwf.yml")):
+        workflow = galaxy.workflows.export_workflow_dict(_stored(galaxy, path))
+        del workflow["version"]  # how often this server has stored it
+        workflow |= {"release": ordered_load_path(str(path))["release"], "tags": sorted(workflow["tags"])}
+        for step in workflow["steps"].values():
+            step["tool_state"] = json.dumps(json.loads(step["tool_state"]), sort_keys=True)
+            step["workflow_outputs"].sort(key=lambda output: output["label"])
+        text = json.dumps(_steady(workflow, f"cnseg/{path.parent.name}"), indent=2, sort_keys=True)
+        path.with_name(f"{path.parent.name}.ga").write_text(text + "\n")
 
 
 if __name__ == "__main__":
     step, folder, *arguments = sys.argv[1:]
-    {"configure": configure, "ping": ping, "load": load}[step](Path(folder).resolve(), *arguments)
+    {"configure": configure, "ping": ping, "load": load, "export": export}[step](Path(folder).resolve(), *arguments)

@@ -3,8 +3,8 @@ workflows:
   - name: main
     subclass: Galaxy
     publish: true
-    primaryDescriptorPath: /ratios-lasso.gxwf.yml
+    primaryDescriptorPath: /ratios-lasso.ga
     testParameterFiles:
-      - /ratios-lasso.gxwf-tests.yml
+      - /ratios-lasso-tests.yml
     authors:
       - name: cnseg developers

@@ -3,8 +3,8 @@ workflows:
   - name: main
     subclass: Galaxy
     publish: true
-    primaryDescriptorPath: /ratios-mdl.gxwf.yml
+    primaryDescriptorPath: /ratios-mdl.ga
     testParameterFiles:
-      - /ratios-mdl.gxwf-tests.yml
+      - /ratios-mdl-tests.yml
     authors:
       - name: cnseg developers

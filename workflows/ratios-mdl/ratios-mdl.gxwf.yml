@@ -2,7 +2,7 @@ class: GalaxyWorkflow
 label: Copy number from log2 ratios (MDL)
 doc: From a collection of log2 ratios to calls, genes, recurrent regions and a report, segmenting by minimum description length.
 license: MIT
-release: "0.1"
+release: "0.2"
 creator:
   - class: Organization
     name: cnseg developers
@@ -12,28 +12,28 @@ inputs:
     position: {left: 0, top: 0}
     type: collection
     collection_type: list
-    doc: Log2 ratios, a dataset for each sample. The collection's names become the samples' names.
+    doc: Log2 ratios, with a SNP array's B allele frequencies, a dataset for each sample. The collection's names become the samples' names.
   Ratio compression:
     position: {left: 0, top: 130}
     type: float
     default: 1.0
-    doc: Leave it at 1 for sequencing. Arrays shrink log2 ratios, to about 0.85 for SNP 6 and 0.55 for Affymetrix 250K.
+    doc: Leave it at 1 for sequencing. Arrays shrink log2 ratios, to about 0.93 for SNP 6 and 0.55 for Affymetrix 250K.
   Genome build:
     position: {left: 0, top: 260}
     type: string
     default: dataset
     restrictOnConnections: true
-    doc: The build that the positions refer to. It gives chromosome arms, cytobands and genes.
+    doc: The build that the positions refer to. Choose it, unless the datasets have one as their 'database'.
   Sample sheet:
     position: {left: 0, top: 390}
     type: data
     optional: true
-    doc: A table with a column 'sample', holding the collection's names, and any of role, normal, sex, purity and ploidy.
+    doc: A table with a column 'sample', holding the collection's names, and any of role, patient, group, sex, purity and ploidy.
   Genes of interest:
     position: {left: 0, top: 520}
     type: data
     optional: true
-    doc: Gene symbols, one a line, such as those of a panel. They are highlighted.
+    doc: Gene symbols, one a line, such as those of a gene panel. They get a table of their own.
   Gene models:
     position: {left: 0, top: 650}
     type: data
@@ -46,76 +46,113 @@ inputs:
     doc: Lower it to keep fewer breakpoints, each with stronger evidence.
 outputs:
   Report: {outputSource: report/output}
+  Findings: {outputSource: report/findings}
+  Sample table: {outputSource: fraction/output}
+  Table of the genes of interest: {outputSource: gene_panel/panel_table}
   Figures: {outputSource: report/pdf}
   Calls: {outputSource: genes/output}
   Genes: {outputSource: genes/gene_table}
   Sample tables: {outputSource: call/sample_table}
   Segments: {outputSource: bootstrap/output}
+  Changes: {outputSource: fraction/changes}
   Recurrent regions: {outputSource: region_genes/output}
   Recurrent arms: {outputSource: recurrent/arm_test}
+  Recurrent genes: {outputSource: recurrent/gene_test}
+  Differences between groups: {outputSource: recurrent/group_test}
   VCF: {outputSource: export/output}
 steps:
   normalize:
     position: {left: 300, top: 0}
     doc: Read and centre each sample's ratios.
     tool_id: cnseg_normalize
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       profiles|inputs: Samples
+      samples: Sample sheet
       genome: Genome build
     state:
       profiles: {mode: each}
-      extras: [provenance]
+      extras: [allele_table, provenance]
     out:
-      output: {rename: Probe tables}
+      output: {rename: Probe tables, hide: true}
+      allele_table: {hide: true}
+      provenance: {hide: true}
   segment:
-    position: {left: 600, top: 480}
+    position: {left: 600, top: 640}
     doc: Find segments and a first purity.
     tool_id: cnseg_segment_mdl
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: normalize/output
+      alleles: normalize/allele_table
       samples: Sample sheet
       genome: Genome build
       compression: Ratio compression
     state:
       extras: [sample_table, provenance]
     out:
-      output: {rename: Candidate segments}
+      output: {rename: Candidate segments, hide: true}
+      sample_table: {hide: true}
+      provenance: {hide: true}
   bootstrap:
     position: {left: 900, top: 0}
     doc: Drop the breakpoints that noise explains.
     tool_id: cnseg_bootstrap_fdr
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: normalize/output
       segments: segment/output
+      alleles: normalize/allele_table
+      samples: Sample sheet
       max_fdr: False discovery rate
     state:
       extras: [breakpoints, provenance]
     out:
-      output: {rename: Segments}
+      output: {rename: Segments, hide: true}
+      breakpoints: {hide: true}
+      provenance: {hide: true}
   call:
-    position: {left: 1200, top: 480}
+    position: {left: 1200, top: 640}
     doc: Settle purity, ploidy and sex, and call each segment.
     tool_id: cnseg_call_gains_losses
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: bootstrap/output
       probes: normalize/output
       fit: segment/sample_table
+      alleles: normalize/allele_table
       samples: Sample sheet
       genome: Genome build
       compression: Ratio compression
     state:
       extras: [sample_table, arms, landscape, provenance]
     out:
-      sample_table: {rename: Sample tables}
+      sample_table: {rename: Sample tables, hide: true}
+      output: {hide: true}
+      arms: {hide: true}
+      landscape: {hide: true}
+      provenance: {hide: true}
+  fraction:
+    position: {left: 1500, top: 640}
+    doc: Gather the sample table, follow each patient, and check the sheet's names.
+    tool_id: cnseg_tumour_fraction
+    tool_version: 0.2.0+galaxy0
+    in:
+      inputs: call/output
+      sample_table: call/sample_table
+      probes: normalize/output
+      samples: Sample sheet
+      genome: Genome build
+    state:
+      extras: [changes]
+    out:
+      output: {rename: Sample table}
+      changes: {rename: Changes, hide: true}
   genes:
     position: {left: 1500, top: 0}
     doc: Name the genes of each sample's calls.
     tool_id: cnseg_annotate_genes
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       beds|inputs: call/output
       beds|probes: normalize/output
@@ -125,29 +162,55 @@ steps:
       genome: Genome build
     state:
       beds: {mode: each}
-      extras: [gene_table, panel_table, provenance]
+      extras: [gene_table]
     out:
-      output: {rename: Calls}
-      gene_table: {rename: Genes}
-  recurrent:
-    position: {left: 1500, top: 960}
-    doc: Gather the cohort. With fewer than 5 samples there are no regions.
-    tool_id: cnseg_recurrent_regions
-    tool_version: 0.1.0+galaxy0
+      output: {rename: Calls, hide: true}
+      gene_table: {rename: Genes, hide: true}
+  gene_panel:
+    position: {left: 1800, top: 0}
+    doc: Report on the genes of interest, if there are any.
+    tool_id: cnseg_annotate_genes
+    tool_version: 0.2.0+galaxy0
+    when: $(inputs.gene_list !== null)
     in:
-      inputs: bootstrap/output
-      sample_table: call/sample_table
-      samples: Sample sheet
+      beds|inputs: call/output
+      beds|probes: normalize/output
+      beds|sample_table: call/sample_table
+      genes: Gene models
+      gene_list: Genes of interest
       genome: Genome build
     state:
-      extras: [arm_test, excluded, scores, provenance]
+      beds: {mode: together}
+      extras: [panel_table]
     out:
-      arm_test: {rename: Recurrent arms}
+      panel_table: {rename: Genes of interest}
+      output: {hide: true}
+  recurrent:
+    position: {left: 1500, top: 1280}
+    doc: Search the cohort. With fewer than 5 tumours there are no regions.
+    tool_id: cnseg_recurrent_regions
+    tool_version: 0.2.0+galaxy0
+    in:
+      inputs: call/output
+      sample_table: call/sample_table
+      arms: call/arms
+      samples: Sample sheet
+      genes: Gene models
+      genome: Genome build
+    state:
+      extras: [arm_test, excluded, gene_test, group_test, scores]
+    out:
+      arm_test: {rename: Recurrent arms, hide: true}
+      gene_test: {rename: Recurrent genes, hide: true}
+      group_test: {rename: Differences between groups, hide: true}
+      output: {hide: true}
+      excluded: {hide: true}
+      scores: {hide: true}
   region_genes:
-    position: {left: 1800, top: 960}
+    position: {left: 1800, top: 1280}
     doc: Name the genes of the recurrent regions.
     tool_id: cnseg_annotate_genes
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       beds|inputs: recurrent/output
       genes: Gene models
@@ -155,38 +218,40 @@ steps:
       genome: Genome build
     state:
       beds: {mode: regions}
-      extras: [provenance]
+      extras: []
     out:
-      output: {rename: Recurrent regions}
+      output: {rename: Recurrent regions, hide: true}
   export:
     position: {left: 2100, top: 0}
     doc: Write the calls as VCF.
     tool_id: cnseg_export
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: genes/output
-      sample_table: call/sample_table
+      sample_table: fraction/output
       breakpoints: bootstrap/breakpoints
       genome: Genome build
     state:
       formats: [vcf]
-      extras: [provenance]
+      extras: []
     out:
-      output: {rename: VCF}
+      output: {rename: VCF, hide: true}
   report:
-    position: {left: 2100, top: 480}
+    position: {left: 2100, top: 640}
     doc: Draw the cohort and each sample.
     tool_id: cnseg_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: genes/output
       probes: normalize/output
-      sample_table: call/sample_table
+      alleles: normalize/allele_table
+      sample_table: fraction/output
       regions: region_genes/output
       details|breakpoints: bootstrap/breakpoints
       details|landscape: call/landscape
       details|arms: call/arms
-      details|panel_table: genes/panel_table
+      details|panel_table: gene_panel/panel_table
+      details|changes: fraction/changes
       details|steps_0|records: normalize/provenance
       details|steps_1|records: segment/provenance
       details|steps_2|records: bootstrap/provenance
@@ -197,7 +262,8 @@ steps:
     state:
       details:
         steps: [{}, {}, {}, {}]
-      extras: [pdf, png, provenance]
+      extras: [findings, pdf]
     out:
       output: {rename: Report}
-      pdf: {rename: Figures}
+      findings: {rename: Findings}
+      pdf: {rename: Figures, hide: true}

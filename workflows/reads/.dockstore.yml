@@ -3,8 +3,8 @@ workflows:
   - name: main
     subclass: Galaxy
     publish: true
-    primaryDescriptorPath: /reads.gxwf.yml
+    primaryDescriptorPath: /reads.ga
     testParameterFiles:
-      - /reads.gxwf-tests.yml
+      - /reads-tests.yml
     authors:
       - name: cnseg developers

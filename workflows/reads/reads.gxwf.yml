@@ -1,8 +1,8 @@
 class: GalaxyWorkflow
 label: Copy number from aligned reads
-doc: From a collection of BAM or CRAM files to calls, genes, recurrent regions and a report.
+doc: From a collection of BAM or CRAM files to calls, genes, recurrent regions and a report, by depth alone.
 license: MIT
-release: "0.1"
+release: "0.2"
 creator:
   - class: Organization
     name: cnseg developers
@@ -14,76 +14,78 @@ inputs:
     collection_type: list
     format: [bam, cram]
     doc: Aligned reads, a dataset for each sample. The collection's names become the samples' names.
-  Compare with normals:
-    position: {left: 0, top: 130}
-    type: boolean
-    default: false
-    doc: Turn it on if you give normals. Exomes and panels are far cleaner with them.
   Normals:
-    position: {left: 0, top: 260}
+    position: {left: 0, top: 130}
     type: collection
     collection_type: list
     format: [bam, cram]
     optional: true
-    doc: Aligned reads of normal samples. They are pooled, unless the sample sheet names a tumour's own.
+    doc: Aligned reads of normal samples, which make exomes and panels far cleaner. They are pooled, unless the sample sheet names a tumour's own.
   Reference genome:
-    position: {left: 0, top: 390}
+    position: {left: 0, top: 260}
     type: data
-    format: fasta
+    format: [fasta, fasta.gz]
     doc: The FASTA file that the reads were aligned to. It gives each bin's GC content.
   Capture targets:
-    position: {left: 0, top: 520}
+    position: {left: 0, top: 390}
     type: data
     format: [bed, interval]
     optional: true
     doc: For exomes and panels. Without targets, the whole genome is binned.
   Bin size:
-    position: {left: 0, top: 650}
+    position: {left: 0, top: 520}
     type: int
     default: 100000
     doc: In bases. Smaller bins see smaller events and are noisier, so aim for 100 reads in each.
   Genome build:
-    position: {left: 0, top: 780}
+    position: {left: 0, top: 650}
     type: string
     default: dataset
     restrictOnConnections: true
-    doc: The build that the positions refer to. It gives chromosome arms, cytobands and genes.
+    doc: The build that the positions refer to. Choose it, unless the datasets have one as their 'database'.
   Sample sheet:
+    position: {left: 0, top: 780}
+    type: data
+    optional: true
+    doc: A table with a column 'sample', holding the collection's names, and any of role, normal, patient, group, sex, purity and ploidy.
+  Genes of interest:
     position: {left: 0, top: 910}
     type: data
     optional: true
-    doc: A table with a column 'sample', holding the collection's names, and any of role, normal, sex, purity and ploidy.
-  Genes of interest:
-    position: {left: 0, top: 1040}
-    type: data
-    optional: true
-    doc: Gene symbols, one a line, such as those of a panel. They are highlighted.
+    doc: Gene symbols, one a line, such as those of a gene panel. They get a table of their own.
   Gene models:
-    position: {left: 0, top: 1170}
+    position: {left: 0, top: 1040}
     type: data
     optional: true
     doc: BED, GTF or GFF3. Needed only for a genome other than hg38 and hg19.
   False discovery rate:
-    position: {left: 0, top: 1300}
+    position: {left: 0, top: 1170}
     type: float
     default: 0.05
     doc: Lower it to keep fewer breakpoints, each with stronger evidence.
 outputs:
   Report: {outputSource: report/output}
+  Findings: {outputSource: report/findings}
+  Sample table: {outputSource: fraction/output}
+  Table of the genes of interest: {outputSource: gene_panel/panel_table}
   Figures: {outputSource: report/pdf}
   Calls: {outputSource: genes/output}
   Genes: {outputSource: genes/gene_table}
   Sample tables: {outputSource: call/sample_table}
   Segments: {outputSource: bootstrap/output}
+  Changes: {outputSource: fraction/changes}
   Recurrent regions: {outputSource: region_genes/output}
   Recurrent arms: {outputSource: recurrent/arm_test}
+  Recurrent genes: {outputSource: recurrent/gene_test}
+  Differences between groups: {outputSource: recurrent/group_test}
   VCF: {outputSource: export/output}
+  Probe tables: {outputSource: normalize/output}
 steps:
   count:
     position: {left: 300, top: 0}
     doc: Count each tumour's reads.
     tool_id: cnseg_count_reads
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: Tumours
       targets: Capture targets
@@ -91,31 +93,30 @@ steps:
       bin_size: Bin size
     state:
       reference: {source: history}
-      extras: [provenance]
+      extras: []
     out:
-      output: {rename: Read counts}
+      output: {rename: Read counts, hide: true}
   count_normals:
-    position: {left: 300, top: 480}
-    doc: Count the normals' reads in the same bins.
+    position: {left: 300, top: 640}
+    doc: Count the normals' reads in the same bins, if there are any.
     tool_id: cnseg_count_reads
-    tool_version: 0.1.0+galaxy0
-    when: $(inputs.when)
+    tool_version: 0.2.0+galaxy0
+    when: $(inputs.inputs !== null)
     in:
       inputs: Normals
-      when: Compare with normals
       targets: Capture targets
       reference|fasta: Reference genome
       bin_size: Bin size
     state:
       reference: {source: history}
-      extras: [provenance]
+      extras: []
     out:
-      output: {rename: Read counts of normals}
+      output: {rename: Read counts of normals, hide: true}
   normalize:
     position: {left: 600, top: 0}
     doc: Remove GC bias and compare with the normals.
     tool_id: cnseg_normalize
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       profiles|inputs: count/output
       normals|normal: count_normals/output
@@ -126,12 +127,13 @@ steps:
       normals: {source: pooled}
       extras: [provenance]
     out:
-      output: {rename: Probe tables}
+      output: {rename: Probe tables, hide: true}
+      provenance: {hide: true}
   segment:
-    position: {left: 900, top: 480}
+    position: {left: 900, top: 640}
     doc: Find segments and a first purity.
     tool_id: cnseg_segment_mdl
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: normalize/output
       samples: Sample sheet
@@ -139,25 +141,30 @@ steps:
     state:
       extras: [sample_table, provenance]
     out:
-      output: {rename: Candidate segments}
+      output: {rename: Candidate segments, hide: true}
+      sample_table: {hide: true}
+      provenance: {hide: true}
   bootstrap:
     position: {left: 1200, top: 0}
     doc: Drop the breakpoints that noise explains.
     tool_id: cnseg_bootstrap_fdr
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: normalize/output
       segments: segment/output
+      samples: Sample sheet
       max_fdr: False discovery rate
     state:
       extras: [breakpoints, provenance]
     out:
-      output: {rename: Segments}
+      output: {rename: Segments, hide: true}
+      breakpoints: {hide: true}
+      provenance: {hide: true}
   call:
-    position: {left: 1500, top: 480}
+    position: {left: 1500, top: 640}
     doc: Settle purity, ploidy and sex, and call each segment.
     tool_id: cnseg_call_gains_losses
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: bootstrap/output
       probes: normalize/output
@@ -167,12 +174,32 @@ steps:
     state:
       extras: [sample_table, arms, landscape, provenance]
     out:
-      sample_table: {rename: Sample tables}
+      sample_table: {rename: Sample tables, hide: true}
+      output: {hide: true}
+      arms: {hide: true}
+      landscape: {hide: true}
+      provenance: {hide: true}
+  fraction:
+    position: {left: 1800, top: 640}
+    doc: Gather the sample table, follow each patient, and check the sheet's names.
+    tool_id: cnseg_tumour_fraction
+    tool_version: 0.2.0+galaxy0
+    in:
+      inputs: call/output
+      sample_table: call/sample_table
+      probes: normalize/output
+      samples: Sample sheet
+      genome: Genome build
+    state:
+      extras: [changes]
+    out:
+      output: {rename: Sample table}
+      changes: {rename: Changes, hide: true}
   genes:
     position: {left: 1800, top: 0}
     doc: Name the genes of each sample's calls.
     tool_id: cnseg_annotate_genes
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       beds|inputs: call/output
       beds|probes: normalize/output
@@ -182,29 +209,55 @@ steps:
       genome: Genome build
     state:
       beds: {mode: each}
-      extras: [gene_table, panel_table, provenance]
+      extras: [gene_table]
     out:
-      output: {rename: Calls}
-      gene_table: {rename: Genes}
-  recurrent:
-    position: {left: 1800, top: 960}
-    doc: Gather the cohort. With fewer than 5 samples there are no regions.
-    tool_id: cnseg_recurrent_regions
-    tool_version: 0.1.0+galaxy0
+      output: {rename: Calls, hide: true}
+      gene_table: {rename: Genes, hide: true}
+  gene_panel:
+    position: {left: 2100, top: 0}
+    doc: Report on the genes of interest, if there are any.
+    tool_id: cnseg_annotate_genes
+    tool_version: 0.2.0+galaxy0
+    when: $(inputs.gene_list !== null)
     in:
-      inputs: bootstrap/output
-      sample_table: call/sample_table
-      samples: Sample sheet
+      beds|inputs: call/output
+      beds|probes: normalize/output
+      beds|sample_table: call/sample_table
+      genes: Gene models
+      gene_list: Genes of interest
       genome: Genome build
     state:
-      extras: [arm_test, excluded, scores, provenance]
+      beds: {mode: together}
+      extras: [panel_table]
     out:
-      arm_test: {rename: Recurrent arms}
+      panel_table: {rename: Genes of interest}
+      output: {hide: true}
+  recurrent:
+    position: {left: 1800, top: 1280}
+    doc: Search the cohort. With fewer than 5 tumours there are no regions.
+    tool_id: cnseg_recurrent_regions
+    tool_version: 0.2.0+galaxy0
+    in:
+      inputs: call/output
+      sample_table: call/sample_table
+      arms: call/arms
+      samples: Sample sheet
+      genes: Gene models
+      genome: Genome build
+    state:
+      extras: [arm_test, excluded, gene_test, group_test, scores]
+    out:
+      arm_test: {rename: Recurrent arms, hide: true}
+      gene_test: {rename: Recurrent genes, hide: true}
+      group_test: {rename: Differences between groups, hide: true}
+      output: {hide: true}
+      excluded: {hide: true}
+      scores: {hide: true}
   region_genes:
-    position: {left: 2100, top: 960}
+    position: {left: 2100, top: 1280}
     doc: Name the genes of the recurrent regions.
     tool_id: cnseg_annotate_genes
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       beds|inputs: recurrent/output
       genes: Gene models
@@ -212,38 +265,39 @@ steps:
       genome: Genome build
     state:
       beds: {mode: regions}
-      extras: [provenance]
+      extras: []
     out:
-      output: {rename: Recurrent regions}
+      output: {rename: Recurrent regions, hide: true}
   export:
     position: {left: 2400, top: 0}
     doc: Write the calls as VCF.
     tool_id: cnseg_export
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: genes/output
-      sample_table: call/sample_table
+      sample_table: fraction/output
       breakpoints: bootstrap/breakpoints
       genome: Genome build
     state:
       formats: [vcf]
-      extras: [provenance]
+      extras: []
     out:
-      output: {rename: VCF}
+      output: {rename: VCF, hide: true}
   report:
-    position: {left: 2400, top: 480}
+    position: {left: 2400, top: 640}
     doc: Draw the cohort and each sample.
     tool_id: cnseg_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       inputs: genes/output
       probes: normalize/output
-      sample_table: call/sample_table
+      sample_table: fraction/output
       regions: region_genes/output
       details|breakpoints: bootstrap/breakpoints
       details|landscape: call/landscape
       details|arms: call/arms
-      details|panel_table: genes/panel_table
+      details|panel_table: gene_panel/panel_table
+      details|changes: fraction/changes
       details|steps_0|records: normalize/provenance
       details|steps_1|records: segment/provenance
       details|steps_2|records: bootstrap/provenance
@@ -254,7 +308,8 @@ steps:
     state:
       details:
         steps: [{}, {}, {}, {}]
-      extras: [pdf, png, provenance]
+      extras: [findings, pdf]
     out:
       output: {rename: Report}
-      pdf: {rename: Figures}
+      findings: {rename: Findings}
+      pdf: {rename: Figures, hide: true}

@@ -20,11 +20,16 @@
             - {that: has_text, text: "\"it's \"\"T1\"\" $(a) `b` #1/2\"\tEGFR\tchr7\t"}
             - {that: has_line_matching, expression: '.*\tEGFR\t.*\t1[123]\tamplification\t.*'}
             - {that: has_line_matching, expression: '.*\tCDKN2A\t.*\t0\tdeep_loss\t.*'}
-    Sample tables:
-      element_tests:
-        "002":
-          asserts:
-            - {that: has_line_matching, expression: '002\t0\.(4[6-9]\d*|5([0-3]\d*)?)\t2\.\d+\testimated\t.*'}
+    Table of the genes of interest:
+      asserts:
+        - {that: has_n_lines, n: 21}
+        - {that: has_line_matching, expression: 'T5\tPTEN\t.*\t1\tloss\t.*'}
+    Findings:
+      asserts:
+        - {that: has_line_matching, expression: 'T4\tEGFR.*\tamplification\t.*'}
+    Sample table:
+      asserts:
+        - {that: has_line_matching, expression: '002\t0\.(4[6-9]\d*|5([0-3]\d*)?)\t2\.\d+\testimated\t.*'}
     Recurrent regions:
       asserts:
         - {that: has_line_matching, expression: 'chr7\t.*\tgain\t.*\t7p11\.2\tEGFR.*'}

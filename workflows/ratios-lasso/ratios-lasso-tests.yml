@@ -1,27 +1,29 @@
-- doc: Two samples are too few for recurrent regions. The build is the datasets', and the sheet gives one purity.
+- doc: Too few samples for regions. The build is the datasets', and the sheet gives one purity, and a SNP array shows LOH.
   job:
     Samples:
       class: Collection
       collection_type: list
       elements:
         - {class: File, identifier: T1, path: test-data/T1.cnr, filetype: cnr, dbkey: hg19}
-        - {class: File, identifier: T3.cnr, path: test-data/T3.cnr, filetype: cnr, dbkey: hg19}
+        - {class: File, identifier: T6.tsv, path: test-data/array.tsv, filetype: tabular, dbkey: hg19}
     Sample sheet: {class: File, path: test-data/sheet.csv, filetype: csv}
   outputs:
     Genes:
       element_tests:
-        T3.cnr:
+        T1:
           asserts:
-            - {that: has_line_matching, expression: 'T3\tEGFR\t.*\t1[123]\tamplification\t.*'}
-            - {that: has_line_matching, expression: 'T3\tPTEN\t.*\t1\tloss\t.*'}
+            - {that: has_line_matching, expression: 'T1\tEGFR\t.*\t1[123]\tamplification\t.*'}
+        T6.tsv:
+          asserts:
+            - {that: has_line_matching, expression: 'T6\tTP53\t.*\t2\tneutral\t.*\t2\t0\ttrue\t.*'}
     Sample tables:
       element_tests:
         T1:
           asserts:
             - {that: has_line_matching, expression: 'T1\t0\.7\t2\.\d+\tgiven\t.*'}
-        T3.cnr:
+        T6.tsv:
           asserts:
-            - {that: has_line_matching, expression: 'T3\t0\.(7[6-9]\d*|8([0-3]\d*)?)\t2\.\d+\testimated\t.*'}
+            - {that: has_line_matching, expression: 'T6\t0\.(7[6-9]\d*|8([0-3]\d*)?)\t2\.\d+\testimated\t.*'}
     Recurrent regions:
       asserts:
         - {that: has_n_lines, n: 1}
