@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.copynumber.states import assign_states
-from cnseg.core.arrays import Floats
+from cnseg.core.arrays import Columns, Floats
 
 
 @dataclass(frozen=True)
@@ -21,12 +20,12 @@ class Allelic:
     imbalance: Floats
 
 
-def allelic_states(table: pd.DataFrame, fit: SampleFit) -> Allelic:
+def allelic_states(table: Columns, fit: SampleFit) -> Allelic:
     """Alleles are read only where there are two germline copies. Without any, every value is NaN."""
     total, minor, cell_fraction, baf, imbalance = values = np.full((5, len(fit.level)), np.nan)
     paired = fit.germline == 2
     if fit.stated and "minor" in table:
-        major, minor[:] = (np.rint(table[name].to_numpy(np.float64).clip(0)) for name in ("major", "minor"))
+        major, minor[:] = (np.rint(table[name].astype(np.float64).clip(0)) for name in ("major", "minor"))
         total[:], imbalance[:] = major + minor, np.where(np.isnan(minor), np.nan, major != minor)
     elif (alleles := fit.segments.alleles) is not None and paired.any():
         states = assign_states(replace(fit.segments, log2=fit.level).where(paired), fit.mixture)

@@ -1,8 +1,8 @@
 """call-gains-losses: calls and copy numbers, with each sample's purity, ploidy, sex and QC."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,21 @@ from cnseg.copynumber.arms import call_arms
 from cnseg.copynumber.evidence import weigh_segments
 from cnseg.copynumber.sample_fit import fit_sample
 from cnseg.copynumber.tables import SampleCalls, tabulate
-from cnseg.core.columns import as_frame, columns_of
+from cnseg.core.arrays import Columns
+from cnseg.core.columns import as_frame, by_sample, columns_of, take
 from cnseg.core.sample import SETTINGS, Sample, Sheet
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
+from cnseg.core.workers import map_samples, progress
 from cnseg.errors import InputError, QcError, UsageError
 from cnseg.io.seg import named_samples, read_segments
 from cnseg.io.sheet import check_names, read_sheet
 from cnseg.io.sources import Item, Source, with_build
 from cnseg.io.tables import load
 from cnseg.segment.profile import Profile
-from cnseg.segment.profiles import map_segments, map_with_segments, read_inputs
+from cnseg.segment.profiles import map_with_segments, read_inputs
 from cnseg.specs.call import CallOptions
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def _inherited(sample: Sample, fit: Mapping[str, Any] | None) -> Sample:
 
 def call_sample(
     sample: str,
-    segments: pd.DataFrame,
+    segments: pd.DataFrame | Columns,
     profile: Profile | None,
     options: CallOptions,
     fit: Mapping[str, Any] | None = None,
@@ -55,9 +59,17 @@ def call_sample(
 ) -> SampleCalls:
     """Call one sample. With no segments it gets a row that fails QC. `fit` is its row of an earlier sample table."""
     stated = _inherited((sheet or Sheet()).sample(sample, options), fit)
-    if not (measured := np.isfinite(segments["log2"].to_numpy(np.float64))).all():
-        segments = segments[measured]
+    segments = columns_of(segments)
+    segments = take(segments, np.isfinite(segments["log2"].astype(np.float64)))
     return tabulate(segments, fit_sample(segments, profile, stated, options.genome), profile, options)
+
+
+def map_segments(
+    function: Callable[[str, Columns], Result], segments: pd.DataFrame, threads: int, also: Iterable[str] = ()
+) -> Iterable[Result]:
+    """Apply a function to each sample's name and segments, and `also` to some samples that may have none."""
+    own, none, names = by_sample(segments), columns_of(segments[:0]), dict.fromkeys([*named_samples(segments), *also])
+    return progress(map_samples(lambda name: function(name, own.get(name, none)), names, threads), total=len(names))
 
 
 def sample_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -97,11 +109,10 @@ def arm_table(
     """Return the arm calls of any samples' calls. The sample table tells which list only their altered segments."""
     rows = [] if samples is None else samples.to_dict("records")
     unlisted = {row["sample"]: row["baseline_copies"] for row in rows if row.get("unlisted_share", 0) > 0}
-    columns, located, parts = columns_of(calls), calls[["chrom", "start", "end", "probes", "log2"]], []
-    for name, own in calls.groupby("sample", sort=False, observed=True).indices.items():
-        evidence = weigh_segments(located.iloc[own], None, genome)
-        own_calls = {column: values[own] for column, values in columns.items()}
-        parts.append(call_arms(evidence.segments, evidence.names, own_calls, arm_share, unlisted.get(name)))
+    parts = []
+    for name, own in by_sample(calls).items():
+        evidence = weigh_segments(own, None, genome)
+        parts.append(call_arms(evidence.segments, evidence.names, own, arm_share, unlisted.get(name)))
     return as_frame(parts or [{name: np.empty(0) for name in ARMS}], ARMS)
 
 
@@ -128,7 +139,7 @@ def call_gains_losses(
     check_names(read_sheet(sheet), named_samples(table), warn=False)
     inputs, stated = read_inputs(() if probes is None else probes, sheet, alleles, normal_alleles)
 
-    def call(sample: str, own: pd.DataFrame, profile: Profile | None = None) -> SampleCalls:
+    def call(sample: str, own: pd.DataFrame | Columns, profile: Profile | None = None) -> SampleCalls:
         return call_sample(sample, own, profile, chosen, fits.get(sample), stated)
 
     if probes is not None:

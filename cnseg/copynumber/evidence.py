@@ -9,7 +9,8 @@ import pandas as pd
 
 from cnseg.copynumber.germline import MAX_EXPECTED_FALSE, expected_false, null_of
 from cnseg.copynumber.levels import WHOLE_COVERAGE
-from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.arrays import Bools, Columns, Floats, Ints
+from cnseg.core.columns import columns_of, factorize
 from cnseg.core.genome import STRIDE, Genome
 from cnseg.core.segments import Segments
 from cnseg.errors import InputError
@@ -100,21 +101,22 @@ def _scaffold_sd(log2: Floats, error: Floats) -> float:
     return float(np.sqrt(max(sd**2 - np.median(error) ** 2, 0)))
 
 
-def weigh_segments(table: pd.DataFrame, profile: Profile | None, build: str | None) -> Evidence:
+def weigh_segments(table: pd.DataFrame | Columns, profile: Profile | None, build: str | None) -> Evidence:
     """Take one sample's segments, whose log2 must be finite."""
-    codes, spelled = pd.factorize(table["chrom"])
-    names = [str(name) for name in spelled.tolist()]
+    table = columns_of(table)
+    codes, spelled = factorize(table["chrom"])
+    names = [str(name) for name in spelled]
     genome = Genome.of(build, names)
-    start, end = (table[column].to_numpy(np.int64) for column in ("start", "end"))
-    markers, log2 = (table[column].to_numpy(np.float64) for column in ("probes", "log2"))
+    start, end = (np.asarray(table[column], np.int64) for column in ("start", "end"))
+    markers, log2 = (np.asarray(table[column], np.float64) for column in ("probes", "log2"))
     # A segment runs from its first marker to its last, and so stands for one more gap than it spans.
     size = (end - start) * (1 + 1 / np.where(markers > 1, markers - 1, np.inf))
     markers = np.where(markers >= 1, markers, ASSUMED_MARKERS)
     error, total, whole = ASSUMED_NOISE / np.sqrt(markers), markers.sum(), False
-    scale, freedom, variant = error.copy(), np.full(len(table), 1e6), np.zeros(len(table))
+    scale, freedom, variant = error.copy(), np.full(len(log2), 1e6), np.zeros(len(log2))
     alleles = None
-    if profile is not None and len(profile) and len(table):
-        first, last = (profile.locate(table["chrom"], position, genome.key) for position in (start, end))
+    if profile is not None and len(profile) and len(log2):
+        first, last = profile.locate(table["chrom"], np.array([start, end]), genome.key)
         if not (seen := last > first).any():
             raise InputError(
                 f"no segment of sample {profile.sample!r} covers any of its probes. "

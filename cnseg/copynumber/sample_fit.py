@@ -12,8 +12,9 @@ from cnseg.copynumber.levels import neutral_level
 from cnseg.copynumber.pools import count_events
 from cnseg.copynumber.purity import MIN_EVENTS, Fit, Solution, fit_purity
 from cnseg.copynumber.sex import Sex, SexEvidence, infer_sex, pseudoautosomal
-from cnseg.core.arrays import Bools, Floats
+from cnseg.core.arrays import Bools, Columns, Floats
 from cnseg.core.assay import Assay
+from cnseg.core.columns import columns_of
 from cnseg.core.genome import SEX_CHROMOSOMES
 from cnseg.core.mixture import Mixture
 from cnseg.core.sample import Sample
@@ -148,8 +149,9 @@ def _fit_sex(
     return infer_sex(seen, sample.sex or assay.normal_sex, sample.reference_sex, _constitutional(sample)), paired
 
 
-def fit_sample(table: pd.DataFrame, profile: Profile | None, sample: Sample, build: str | None) -> SampleFit:
+def fit_sample(table: pd.DataFrame | Columns, profile: Profile | None, sample: Sample, build: str | None) -> SampleFit:
     """Fit one sample's segments, whose log2 must be finite. Those that a filter already doubts have no say."""
+    table = columns_of(table)
     evidence = weigh_segments(table, profile, build)
     segments, level = evidence.segments, evidence.segments.log2
     # Without a build, 23 and 24 may yet be X and Y; another species just has two chromosomes fewer to go by.
@@ -157,8 +159,8 @@ def fit_sample(table: pd.DataFrame, profile: Profile | None, sample: Sample, bui
         segments.on("autosome") & np.array([key not in ("23", "24") for key in segments.keys], bool)[segments.chrom]
     )
     counted &= ~evidence.variable_locus & (evidence.variant == 0)
-    if stated := bool("copies" in table and counted.any() and table["copies"].notna().all()):
-        level = np.log2(np.maximum(table["copies"].to_numpy(np.float64), 1e-3) / 2)
+    if stated := bool("copies" in table and counted.any() and pd.notna(table["copies"]).all()):
+        level = np.log2(np.maximum(table["copies"].astype(np.float64), 1e-3) / 2)
         fit, mixture = _fit_stated(replace(segments, log2=level).where(counted), sample)
     elif _constitutional(sample):
         fit, mixture = _fit_germline(evidence, counted, sample)

@@ -43,9 +43,7 @@ class SampleCalls:
         return as_frame([self.arm_columns], ARMS)
 
 
-def _call_columns(
-    table: pd.DataFrame, fit: SampleFit, calls: SegmentCalls, filtered: Filtered, allelic: Allelic
-) -> Columns:
+def _call_columns(table: Columns, fit: SampleFit, calls: SegmentCalls, filtered: Filtered, allelic: Allelic) -> Columns:
     segments, count = fit.segments, len(fit.level)
     of_state = allelic.total == calls.copy_number
     minor = np.where(of_state, allelic.minor, np.nan)
@@ -60,7 +58,7 @@ def _call_columns(
         "call": call_names(calls.call),
         "copy_number": calls.copy_number,
         "log2": segments.log2,
-        "probes": table["probes"].to_numpy(np.float64),
+        "probes": table["probes"].astype(np.float64),
         "copies": rounded(calls.copies, 2),
         "subclonal": calls.subclonal,
         "change": rounded(calls.change),
@@ -142,7 +140,7 @@ def _row(fit: SampleFit, profile: Profile | None, calls: SegmentCalls, filtered:
     }
 
 
-def tabulate(table: pd.DataFrame, fit: SampleFit, profile: Profile | None, options: CallOptions) -> SampleCalls:
+def tabulate(table: Columns, fit: SampleFit, profile: Profile | None, options: CallOptions) -> SampleCalls:
     """Call and filter the fitted segments. Only those that pass count for the arms and the scores."""
     segments, allelic = fit.segments, allelic_states(table, fit)
     calls = call_segments(fit, allelic, options)

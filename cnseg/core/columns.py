@@ -1,13 +1,13 @@
 """One sample's small tables as plain arrays, since a DataFrame costs more to make than its few rows do to compute."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cnseg.core.arrays import Bools, Columns
+from cnseg.core.arrays import Bools, Columns, Ints
 from cnseg.core.schemas.base import ANNOTATIONS, Schema
 
 _FLAGS = np.array([None, None, False, True], dtype=object)
@@ -20,7 +20,14 @@ def flags(values: Bools, known: Bools) -> NDArray[Any]:
 
 def repeated(text: str | None, count: int) -> NDArray[Any]:
     """Return a column of one text."""
-    return np.full(count, text, dtype=object)
+    return np.array([text], dtype=object).repeat(count)  # np.full would make a copy of the text for each row
+
+
+def factorize(texts: NDArray[Any] | pd.Series) -> tuple[Ints, list[Any]]:
+    """Return each text's number, and the distinct texts in order of appearance."""
+    cells = texts.tolist()
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(cells))}
+    return np.fromiter(map(numbers.__getitem__, cells), np.int64, len(cells)), list(numbers)
 
 
 def columns_of(table: pd.DataFrame | Columns) -> Columns:
@@ -31,6 +38,21 @@ def columns_of(table: pd.DataFrame | Columns) -> Columns:
         str(name): column.to_numpy() if column.dtype.kind in "if" else column.to_numpy(object, na_value=None)
         for name, column in table.items()
     }
+
+
+def take(columns: Columns, rows: NDArray[Any] | slice) -> Columns:
+    """Return some rows."""
+    return {name: values[rows] for name, values in columns.items()}
+
+
+def by_sample(
+    table: pd.DataFrame | None, convert: Callable[[pd.DataFrame], Columns] = columns_of
+) -> dict[str, Columns]:
+    """Turn a table into columns, and split those by its samples."""
+    if table is None:
+        return {}
+    columns, groups = convert(table), table.groupby("sample", sort=False, observed=True).indices
+    return {str(name): take(columns, np.asarray(rows)) for name, rows in groups.items()}
 
 
 def joined(parts: Iterable[Columns]) -> Columns:

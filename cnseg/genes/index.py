@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.core.arrays import Columns, Ints
+from cnseg.core.columns import factorize
 from cnseg.core.genome import STRIDE, Genome, chromosome_order, gene_aliases
 from cnseg.genes.symbols import Entry, match_symbols
 
@@ -71,8 +72,8 @@ class GeneIndex:
 
     def origins(self, chrom: pd.Series | np.ndarray) -> Ints:
         """Return `origins_of` for a column."""
-        codes, names = pd.factorize(chrom)
-        return self.origins_of(names.tolist())[codes]
+        codes, names = factorize(chrom)
+        return self.origins_of(names)[codes]
 
     def spelling(self, spelled: tuple[str, ...]) -> tuple[str, ...]:
         """Return the chromosomes of the line as a sample with these names spells them."""

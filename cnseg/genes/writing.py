@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from cnseg.core.columns import joined
+from cnseg.core.arrays import Ints
+from cnseg.core.columns import joined, take
 from cnseg.core.schemas.genes import GENE_PANEL, GENES
 from cnseg.genes.annotate_genes import Annotated
 from cnseg.genes.gene_calls import GeneCalls
@@ -25,8 +24,11 @@ _CELLS = np.array([b"\t-2", b"\t-1", b"\t0", b"\t1", b"\t2", b"\tNA"], dtype="S4
 _CELLS_AT_ONCE, _SAMPLES_AT_ONCE = 1 << 22, 64
 
 
-def _ended(texts: pa.Array, end: str) -> pa.Array:
-    return pc.binary_join_element_wise(texts, end, "")
+def _runs(genes: GeneCalls, only_altered: bool) -> tuple[Ints, Ints]:
+    """Return the starts and the ends of the runs of genes that share a state."""
+    edges = np.flatnonzero(np.concatenate([[True], genes.state[1:] != genes.state[:-1], [True]]))
+    wanted = (np.abs(genes.level[genes.state[edges[:-1]]]) > 0) | (not only_altered)
+    return edges[:-1][wanted], edges[1:][wanted]
 
 
 class GeneSink:
@@ -41,7 +43,7 @@ class GeneSink:
         gene_table: Path | None,
         gene_matrix: Path | None,
         panel_table: Path | None,
-        index: GeneIndex | None = None,
+        index: GeneIndex | None,
     ) -> None:
         self._index, self._limit, self._matrix = index, options.full_table_samples, gene_matrix
         self._stack = ExitStack()
@@ -49,17 +51,16 @@ class GeneSink:
         self._panel = self._stack.enter_context(TableWriter(panel_table, GENE_PANEL))
         self._held: list[GeneCalls] = []
         self._codes: dict[str, np.ndarray] = {}
-        self._loci: dict[tuple[str, ...], pa.Array] = {}
+        self._loci: dict[tuple[str, ...], list[bytes]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def write(self, annotated: Annotated) -> None:
-        self._index = self._index or annotated.index
         if annotated.panel_columns:
             self._panel.write(annotated.panel_columns)
         for genes in annotated.gene_calls or ():
-            self._codes[genes.sample] = np.nan_to_num(genes.level + 2, nan=5).astype(np.uint8)[genes.state]
+            self._codes[genes.sample] = np.nan_to_num(genes.level + 2, nan=5).astype(np.uint8).take(genes.state)
             self._held.append(genes)
             if self._reduced and len(self._held) >= _SAMPLES_AT_ONCE:
                 self._flush()
@@ -68,32 +69,32 @@ class GeneSink:
     def _reduced(self) -> bool:
         return len(self._codes) > self._limit
 
-    def _locus_texts(self, spelled: tuple[str, ...]) -> pa.Array:
+    def _locus_texts(self, spelled: tuple[str, ...]) -> list[bytes]:
         assert self._index
         if (names := self._index.spelling(spelled)) not in self._loci:
             self._loci[names] = row_texts(self._index.loci(spelled), GENES)
         return self._loci[names]
 
     def _flush(self) -> None:
-        """Format each state once, and join it to its genes."""
+        """Format each state once, and put it between the loci of each run of genes that has it."""
         held, self._held = self._held, []
         if held and not self._loci:
             self._locus_texts(held[0].spelled)
         if not (held and self._table.path):
             return
-        states, first = _ended(row_texts(joined(genes.states for genes in held), GENES), "\n"), 0
+        runs = [_runs(genes, self._reduced) for genes in held]
+        used = joined(take(genes.states, genes.state[first]) for genes, (first, _) in zip(held, runs, strict=True))
+        states = iter(row_texts(used, GENES))
         samples = row_texts({"sample": np.array([genes.sample for genes in held], dtype=object)}, GENES)
-        for genes, sample in zip(held, samples, strict=True):
-            rows = np.flatnonzero(((np.abs(genes.level) > 0) | (not self._reduced))[genes.state])
-            parts = self._locus_texts(genes.spelled).take(rows), states.slice(first).take(genes.state[rows])
-            if len(rows):
-                lines = pc.binary_join_element_wise(sample, *parts, "\t")
-                self._table.write_text(lines.buffers()[2][: np.frombuffer(lines.buffers()[1], np.int32)[len(rows)]])
-            first += len(genes.level)
+        for genes, sample, (first, last) in zip(held, samples, runs, strict=True):
+            loci, begin, parts = self._locus_texts(genes.spelled), sample + b"\t", list[bytes]()
+            for low, high, state in zip(first.tolist(), last.tolist(), states, strict=False):
+                parts += begin, (b"\t%b\n%b" % (state, begin)).join(loci[low:high]), b"\t%b\n" % state
+            self._table.write_text(b"".join(parts))
 
     def _write_matrix(self) -> None:
         """The common writer is too slow for thousands of columns."""
-        loci = next(iter(self._loci.values())).cast(pa.binary()).to_pylist() if self._loci else []
+        loci = next(iter(self._loci.values()), [])
         step = 1 + _CELLS_AT_ONCE // max(len(self._codes), 1)
         with TableWriter(self._matrix, [*list(GENES)[1:5], *self._codes]) as writer:
             for first in range(0, len(loci), step):

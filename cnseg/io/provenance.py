@@ -24,22 +24,6 @@ def _described(path: Path) -> dict[str, object]:
     return {"path": str(path), "bytes": path.stat().st_size, "sha256": checksum(path)}
 
 
-def provenance(command: str, options: Options, inputs: Iterable[Path]) -> dict[str, object]:
-    """Return the versions, the options (the seed among them) and a checksum of each input."""
-    from importlib.metadata import version
-
-    return {
-        "program": "cnseg",
-        "version": __version__,
-        "command": command,
-        "time": datetime.now(UTC).isoformat(timespec="seconds"),
-        "python": platform.python_version(),
-        "libraries": {name: version(name) for name in _LIBRARIES},
-        "options": asdict(options),
-        "inputs": [_described(path) for path in dict.fromkeys(inputs)],
-    }
-
-
 def result_files(folder: Path) -> list[Path]:
     """Return all the files in a folder of results but its record."""
     return sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / RECORD)
@@ -70,5 +54,17 @@ def _write(path: Path, record: dict[str, object]) -> None:
 
 
 def write_provenance(path: Path, command: str, options: Options, inputs: Iterable[Path], **further: object) -> None:
-    """Write the record as JSON."""
-    _write(path, provenance(command, options, inputs) | further)
+    """Write the versions, the options (the seed among them) and a checksum of each input, as JSON."""
+    from importlib.metadata import version
+
+    record = {
+        "program": "cnseg",
+        "version": __version__,
+        "command": command,
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        "python": platform.python_version(),
+        "libraries": {name: version(name) for name in _LIBRARIES},
+        "options": asdict(options),
+        "inputs": [_described(path) for path in dict.fromkeys(inputs)],
+    }
+    _write(path, record | further)

@@ -18,8 +18,10 @@ from cnseg.errors import InputError
 from cnseg.io.table import as_text
 from cnseg.io.text import compress
 
-#: Small frames wait until there are this many rows or frames, and the text of a long one is never in memory whole.
-_MIN_ROWS, _MAX_FRAMES, _MAX_ROWS = 2000, 256, 1 << 17
+#: Frames with fewer rows than this wait, until there are so many rows or frames.
+_MIN_ROWS, _MAX_WAITING, _MAX_FRAMES = 2000, 20_000, 256
+#: The text of a longer frame is never in memory whole.
+_MAX_ROWS = 1 << 17
 #: pyarrow quotes all text or none, which bedtools cannot read. So our own few quotes pass through it as this byte.
 _QUOTE = "\1"
 _PLAIN = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 14, delimiter="\t", quoting_style="none")
@@ -30,6 +32,8 @@ def _escaped(text: pa.Array, schema: Schema) -> pa.Array:
     """Quote, as CSV does, only the cells that a reader would otherwise change or take for a comment."""
     text = pc.replace_substring_regex(text, f"^{FORMULA}", r"'\1") if schema.spreadsheet else text
     text = pc.if_else(pc.equal(text, ""), ".", text) if schema.bed else text  # bedtools drops an empty last cell
+    if np.frombuffer(text.buffers()[2] or b"", np.uint8).min(initial=255) > ord("#"):  # far quicker than a search
+        return text
     special = pc.match_substring_regex(text, r'^#|["\x00-\x1f]')
     if pc.any(special).as_py():
         if broken := text.filter(pc.match_substring_regex(text, r"[\x00-\x1f]")).to_pylist():
@@ -73,10 +77,11 @@ def _joined(frames: list[Any]) -> pd.DataFrame:
     return pd.concat(map(pd.DataFrame, frames), ignore_index=True) if len(frames) > 1 else frames[0]
 
 
-def row_texts(frame: pd.DataFrame | Mapping[str, Any], schema: Schema) -> pa.Array:
+def row_texts(frame: pd.DataFrame | Mapping[str, Any], schema: Schema) -> list[bytes]:
     """Return each row as a writer would write its cells, for a table whose rows repeat their parts."""
     cells = [_cells(column, schema).cast(pa.string()) for _, column in _joined([frame]).items()]
-    return pc.replace_substring(pc.binary_join_element_wise(*cells, "\t"), _QUOTE, '"')
+    texts = pc.replace_substring(pc.binary_join_element_wise(*cells, "\t"), _QUOTE, '"')
+    return texts.cast(pa.binary()).to_numpy(zero_copy_only=False).tolist()
 
 
 class TableWriter:
@@ -118,14 +123,13 @@ class TableWriter:
         if self.path:
             self._waiting.append(frame)
             self._waiting_rows += count
-        if self._waiting_rows >= _MIN_ROWS or len(self._waiting) >= _MAX_FRAMES:
+        if count >= _MIN_ROWS or self._waiting_rows >= _MAX_WAITING or len(self._waiting) >= _MAX_FRAMES:
             self._flush()
 
-    def write_text(self, text: Any, rows: int = 0) -> None:
-        """Append bytes as they are: a comment, or whole `rows` made of `row_texts`."""
+    def write_text(self, text: bytes) -> None:
+        """Append bytes as they are: a comment, or whole rows made of `row_texts`."""
         self._flush()
         self._put(text)
-        self.rows += rows
 
     def finish(self) -> None:
         """Write all that is waiting."""

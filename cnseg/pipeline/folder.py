@@ -1,6 +1,5 @@
 """A whole run, into its folder of results."""
 
-import json
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -13,6 +12,7 @@ import pandas as pd
 from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions, write_recurrence
 from cnseg.copynumber.call_gains_losses import Calls, gather, judge
 from cnseg.copynumber.tumour_fraction import needs_probes, tumour_fraction
+from cnseg.core.columns import joined
 from cnseg.core.sample import Sheet
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
 from cnseg.core.schemas.patients import CHANGES
@@ -23,7 +23,7 @@ from cnseg.genes.loading import load_index
 from cnseg.genes.regions import annotate_regions
 from cnseg.genes.writing import GeneSink
 from cnseg.io.bed import read_bed
-from cnseg.io.provenance import RECORD, provenance
+from cnseg.io.provenance import RECORD, write_provenance
 from cnseg.io.seg import write_segments
 from cnseg.io.sheet import check_names
 from cnseg.io.sources import items, with_build
@@ -32,7 +32,6 @@ from cnseg.io.tables import TableWriter, write_table
 from cnseg.pipeline.inputs import Inputs, Shelf
 from cnseg.pipeline.samples import Pipeline, SampleResult
 from cnseg.report.summary import Summary
-from cnseg.segment.profiles import joined
 from cnseg.specs.base import params
 from cnseg.specs.report import ReportFiles
 from cnseg.specs.run import RunFiles, RunOptions
@@ -87,7 +86,7 @@ def _write_samples(results: Iterable[SampleResult], pipeline: Pipeline, out: Pat
     if not called:
         raise InputError("the inputs hold no sample.")
     tables = gather(called)
-    write_segments(joined(segments), out / "segments.seg")
+    write_segments(pd.DataFrame(joined(segments)), out / "segments.seg")
     write_table(tables.arms, out / "arms.tsv", ARMS)
     write_table(tables.landscape, out / "landscape.tsv", LANDSCAPE)
     return tables
@@ -133,10 +132,14 @@ def _write_record(inputs: Inputs, unmatched: list[str]) -> None:
         for param in params(files)
         if param.about.role == "input"
     }
-    record = provenance("run", inputs.options, [*input_paths(files), *filter(Path.is_file, inputs.listed)])
-    record["files"] = {name: listed for name, listed in paths.items() if listed}
-    record["warnings"] = [f"The sample sheet names {name!r}, but there are no such data." for name in unmatched]
-    (files.outdir / RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    write_provenance(
+        files.outdir / RECORD,
+        "run",
+        inputs.options,
+        [*input_paths(files), *filter(Path.is_file, inputs.listed)],
+        files={name: listed for name, listed in paths.items() if listed},
+        warnings=[f"The sample sheet names {name!r}, but there are no such data." for name in unmatched],
+    )
 
 
 def _write_report(inputs: Inputs) -> None:

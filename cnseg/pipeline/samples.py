@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample
+from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample, map_segments
+from cnseg.core.arrays import Columns
+from cnseg.core.columns import columns_of
 from cnseg.core.sample import Sheet
 from cnseg.genes.annotate_genes import Annotated, annotate_sample
 from cnseg.genes.index import GeneIndex
 from cnseg.segment.bootstrap_fdr import bootstrap_sample
 from cnseg.segment.profile import Profile
-from cnseg.segment.profiles import Inputs, map_profiles, map_segments
+from cnseg.segment.profiles import Inputs, map_profiles
 from cnseg.segment.segment_lasso import lasso_sample
 from cnseg.segment.segment_mdl import mdl_segments
 from cnseg.specs.run import RunOptions
@@ -21,8 +23,8 @@ from cnseg.specs.run import RunOptions
 class SampleResult:
     """What the stages made of one sample. One that came as segments has no breakpoint table."""
 
-    segments: pd.DataFrame
-    breakpoints: pd.DataFrame | None
+    segments: Columns
+    breakpoints: Columns | None
     called: SampleCalls
     annotated: Annotated
 
@@ -42,7 +44,7 @@ class Pipeline:
     def from_segments(self, segments: pd.DataFrame) -> Iterable[SampleResult]:
         """Call and annotate each sample of a table of segments."""
 
-        def call(name: str, own: pd.DataFrame) -> SampleResult:
+        def call(name: str, own: Columns) -> SampleResult:
             called = call_sample(name, own, None, self.options, sheet=self.sheet)
             return SampleResult(own, None, called, self._annotate(called, None))
 
@@ -54,8 +56,9 @@ class Pipeline:
         else:
             candidates = lasso_sample(profile, self.options)
         supported = bootstrap_sample(profile, candidates, self.options, self.sheet)
-        called = call_sample(profile.sample, supported.segments, profile, self.options, sheet=self.sheet)
-        return SampleResult(supported.segments, supported.breakpoints, called, self._annotate(called, profile))
+        segments = columns_of(supported.segments)
+        called = call_sample(profile.sample, segments, profile, self.options, sheet=self.sheet)
+        return SampleResult(segments, columns_of(supported.breakpoints), called, self._annotate(called, profile))
 
     def _annotate(self, called: SampleCalls, profile: Profile | None) -> Annotated:
         return annotate_sample(self.index, called.call_columns, profile, called.row)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.core.arrays import Columns
+from cnseg.core.columns import by_sample, take
 from cnseg.core.genome import check_coordinates
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
 from cnseg.core.schemas.cohort import REGIONS
@@ -26,7 +27,7 @@ from cnseg.io.results import read_breakpoints
 from cnseg.io.sources import Source, with_build
 from cnseg.io.tables import load
 from cnseg.report import events, overview, views, words
-from cnseg.report.columns import by_sample, call_columns, numbers, take, texts
+from cnseg.report.columns import call_columns, numbers, texts
 from cnseg.report.findings import write_findings
 from cnseg.report.layout import Layout
 from cnseg.report.multiqc import write_multiqc

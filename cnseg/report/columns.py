@@ -1,6 +1,6 @@
 """Tables as plain arrays, split by sample: slicing a DataFrame for each of many samples would take most of the time."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -56,16 +56,3 @@ def call_columns(calls: pd.DataFrame) -> Columns:
         "subclonal": flags(calls, "subclonal"),
         "loh": flags(calls, "loh") & passed,
     }
-
-
-def take(columns: Columns, rows: np.ndarray | slice) -> Columns:
-    """Return some rows."""
-    return {name: values[rows] for name, values in columns.items()}
-
-
-def by_sample(table: pd.DataFrame | None, convert: Callable[[pd.DataFrame], Columns]) -> dict[str, Columns]:
-    """Turn a table into columns, and split those by its samples."""
-    if table is None:
-        return {}
-    columns, groups = convert(table), table.groupby("sample", sort=False, observed=True).indices
-    return {str(name): take(columns, np.asarray(rows)) for name, rows in groups.items()}

@@ -22,7 +22,7 @@ from cnseg.report.overview import HEAT_PALETTE, CohortView, Patient, Report
 from cnseg.report.views import Points, SampleView
 
 _WEB = Path(__file__).parent / "web"
-_SHOWN_EVENTS, _SAMPLES_A_TASK = 4, 16
+_SHOWN_EVENTS, _SAMPLES_A_TASK = 4, 4
 _ROW = (
     *("sample", "patient", "group", "purity", "purity_status", "ploidy", "sex", "qc", "qc_reason", "noise"),
     *("altered_share", "hrd_score"),

@@ -2,9 +2,10 @@
 
 import io
 import struct
+import threading
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.metadata import distribution
 
 import numpy as np
@@ -13,11 +14,11 @@ import pypdfium2
 from numpy.typing import NDArray
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase import pdfdoc, pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from cnseg.core.workers import ordered_map
+from cnseg.core.workers import map_samples, ordered_map
 from cnseg.report.drawing import Drawing, Image, Paths, Text
 
 _FONTS, _DPI = ("DejaVuSans", "DejaVuSans-Bold"), 200
@@ -62,26 +63,36 @@ def _binary_streams() -> Iterator[None]:
         rl_config.useA85 = usual
 
 
+def _page(canvas: Canvas, drawing: Drawing) -> pdfdoc.PDFPage:
+    canvas.setPageSize((drawing.width, drawing.height))
+    canvas.transform(1, 0, 0, -1, 0, drawing.height)
+    for shape in drawing.shapes:
+        match shape:
+            case Paths():
+                _paths(canvas, shape)
+            case Text():
+                _text(canvas, shape)
+            case Image():
+                _image(canvas, shape)
+    canvas.showPage()
+    return canvas._doc.Pages.pages[-1]
+
+
+def _compress(page: pdfdoc.PDFPage) -> None:
+    """ReportLab would do this at the end, for one page after another."""
+    stated = pdfdoc.PDFDictionary({"Filter": pdfdoc.PDFArray([pdfdoc.PDFName("FlateDecode")])})
+    page.Contents = pdfdoc.PDFStream(stated, zlib.compress(page.stream.encode()))
+
+
 @_binary_streams()
-def pdf_of(drawings: Iterable[Drawing], title: str) -> bytes:
+def pdf_of(drawings: Iterable[Drawing], title: str, threads: int) -> bytes:
     """Return a PDF with a page for each drawing. Its text stays text, as journals ask, and it holds no clock time."""
     for font in _FONTS:
         path = distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{font}.ttf")
         pdfmetrics.registerFont(TTFont(font, str(path)))
     canvas = Canvas(io.BytesIO(), invariant=True, pageCompression=True, initialFontName=_FONTS[0])
     canvas.setTitle(title)
-    for drawing in drawings:
-        canvas.setPageSize((drawing.width, drawing.height))
-        canvas.transform(1, 0, 0, -1, 0, drawing.height)
-        for shape in drawing.shapes:
-            match shape:
-                case Paths():
-                    _paths(canvas, shape)
-                case Text():
-                    _text(canvas, shape)
-                case Image():
-                    _image(canvas, shape)
-        canvas.showPage()
+    list(ordered_map(_compress, (_page(canvas, drawing) for drawing in drawings), threads))
     return canvas.getpdfdata()
 
 
@@ -101,9 +112,14 @@ def _png(pixels: NDArray[np.uint8]) -> bytes:
 
 
 def pngs_of(pdf: bytes, count: int, threads: int) -> Iterator[bytes]:
-    """Yield the first pages of a PDF as PNG. PDFium must stay on one thread, so the others only compress."""
-    with pypdfium2.PdfDocument(pdf) as document:
+    """Yield the first pages of a PDF as PNG."""
+    turn = threading.Lock()  # where the workers are threads, only one may be inside PDFium
+
+    def render(number: int) -> bytes:
         options = {"scale": _DPI / 72, "rev_byteorder": True, "no_smoothimage": True}
-        yield from ordered_map(
-            _png, (document[page].render(**options).to_numpy().copy() for page in range(count)), threads
-        )
+        with turn, closing(document[number]) as page, closing(page.render(**options)) as bitmap:
+            pixels = bitmap.to_numpy().copy()
+        return _png(pixels)
+
+    with pypdfium2.PdfDocument(pdf) as document:
+        yield from map_samples(render, range(count), threads)

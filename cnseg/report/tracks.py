@@ -3,8 +3,9 @@
 import numpy as np
 
 from cnseg.core.arrays import Columns
+from cnseg.core.columns import take
 from cnseg.report import style
-from cnseg.report.columns import NEUTRAL, take
+from cnseg.report.columns import NEUTRAL
 from cnseg.report.drawing import TEXT_SIZE, Drawing, Text, text_width
 from cnseg.report.layout import Layout
 from cnseg.report.overview import Report
