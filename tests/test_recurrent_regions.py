@@ -75,6 +75,17 @@ def test_a_strong_peak_leaves_its_neighbour_a_share_of_their_events():
     assert holding(search(alone).regions, "3", 53.2 * MB).empty
 
 
+def test_a_second_summit_inside_a_region_takes_none_of_its_score():
+    def events(index):
+        left, right = (
+            (49.6 * MB, 50.2 * MB) if index < 4 else (50.3 * MB, 50.6 * MB) if index < 7 else (49.6 * MB, 50.6 * MB)
+        )
+        return [("3", left - index * 4000 * (index > 6) + index * 2000, right + index * 2000, 1.0)]
+
+    result = search(cohort(events, 20, spacing=100), RecurrentOptions(keep_germline=True))
+    assert result.regions["score"].tolist() == [result.scores["score"].max()]
+
+
 def test_the_shoulders_of_a_strong_peak_are_rarely_regions():
     targets = [Target("", str(chrom), 100 * MB, 100 * MB + 1, (-1) ** chrom, 0.4) for chrom in range(2, 10)]
     regions = pd.concat(search(simulate_cohort(60, targets, seed=seed)[0]).regions for seed in range(4))

@@ -108,16 +108,16 @@ class Landscape:
         run = np.searchsorted(firsts, summit, side="right") - 1
         return int(self.edges[firsts[run]]), int(self.edges[lasts[run] + 1])
 
-    def bounded(self, summits: Ints, null: Null, axis: Axis, z_score: float) -> Iterator[tuple[int, Peak]]:
-        """Yield each summit with its peak, strongest first.
+    def _bounded(self, summits: Ints, null: Null, axis: Axis, z_score: float) -> Iterator[tuple[int, Peak]]:
+        """Yield each summit with its peak.
 
         The bounds hold the places where its share of the events scores less than `z_score` standard errors below it.
         """
         first, after = self._covered(summits := np.sort(summits))
         strength, scores = shared_scores(first, after, self.events.score.astype(float), summits.size, null.mean)
         spanned, reach = _spanned(strength, first, after), int(TARGET_REACH * axis.small)
-        for number in np.argsort(-scores, kind="stable"):
-            summit, over, own = summits[number], (first <= number) & (number < after), strength[number] + null.mean
+        for number, summit in enumerate(summits):
+            over, own = (first <= number) & (number < after), strength[number] + null.mean
             share = own / (own + spanned - strength[number] * over)
             score = _pile(self.first, self.after, self.events.score * share, self.open.size)
             drop, height = score[summit] - score, max(scores[number] - null.mean, 1)
@@ -128,6 +128,15 @@ class Landscape:
             bounds = axis.clipped(start, start - reach, end + reach)
             carriers = np.unique(self.events.sample[over])
             yield int(summit), Peak(*bounds, *self._stretch(level, summit, 0), round(scores[number]), carriers)
+
+    def distinct(self, summits: list[int], null: Null, axis: Axis, z_score: float) -> dict[int, Peak]:
+        """Return the peaks of summits, given strongest first. One inside a stronger one's bounds gives up its share."""
+        peaks = dict(self._bounded(np.array(summits), null, axis, z_score))
+        kept: list[int] = []
+        for summit in summits:
+            if not any(peaks[other].start <= self.edges[summit] < peaks[other].end for other in kept):
+                kept.append(summit)
+        return peaks if kept == summits else self.distinct(kept, null, axis, z_score)
 
     def typical(self, rows: Ints) -> Peak:
         """Return the peak of some events over a summit, as wide as the median one."""

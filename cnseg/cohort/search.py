@@ -73,7 +73,7 @@ class Search:
             sign: [Landscape(events[rows], self.mask) for rows in events.by_chromosome()]
             for sign, events in self.events.items()
         }
-        self._summits = sorted(self._ranked(), key=lambda summit: summit.expected)
+        self._summits = sorted(self._ranked(), key=lambda summit: (summit.expected, -summit.score))
         self._expected = np.array([summit.expected for summit in self._summits])
         self._q_values = benjamini_hochberg(self._expected).clip(MIN_PROBABILITY)
 
@@ -99,14 +99,11 @@ class Search:
             if q_value <= self._options.region_fdr:
                 passed[summit.sign, summit.landscape][summit.cell] = q_value
         z_score = NormalDist().inv_cdf(self._options.region_confidence)  # a target falls off one side only
-        regions = []
-        for (sign, landscape), cells in passed.items():
-            own: list[Region] = []
-            for cell, peak in landscape.bounded(np.array(list(cells)), self.nulls[sign], self._axis, z_score):
-                if not any(other.peak.start <= landscape.edges[cell] < other.peak.end for other in own):
-                    own.append(Region(sign, peak, cells[cell]))
-            regions += own
-        return regions
+        return [
+            Region(sign, peak, cells[cell])
+            for (sign, landscape), cells in passed.items()
+            for cell, peak in landscape.distinct(list(cells), self.nulls[sign], self._axis, z_score).items()
+        ]
 
     def excluded(self) -> Iterator[Region]:
         """Yield the peaks that would have been listed but for some reason, each as wide as its typical event."""
