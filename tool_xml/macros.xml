@@ -70,6 +70,15 @@ printf '%s\0'
 #end if
     ]]></token>
     <token name="@THREADS@"><![CDATA[--threads "\${GALAXY_SLOTS:-1}"]]></token>
+    <!-- A workflow's form preselects one collection for both, and a sample divided by itself looks healthy. -->
+    <token name="@OTHER_NORMALS@"><![CDATA[
+#set $normal_links = [link for link in $links if link['flag'] == '--normal']
+#if len($normal_links) == len($main_links)
+    if cmp -s '$main_links[0].dataset' '$normal_links[0].dataset'; then
+        echo 'The same data are chosen as the sample and as its normal. Choose the normal samples.' >&2; exit 2;
+    fi &&
+#end if
+    ]]></token>
     <token name="@NEEDS_GENES@"><![CDATA[
 #if $genome == 'dataset' and not $builds and not $genes
     echo 'Choose a "Genome build": the datasets have none, so no gene could be named. For other genomes, choose "Another species or build".' >&2 && exit 2;

@@ -18,6 +18,7 @@
     ('--fasta', @FASTA@),
 ]
 @LINK_FILES@
+@OTHER_NORMALS@
 cnseg normalize
 @FILES@
 @BUILT_IN_FASTA@

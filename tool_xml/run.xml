@@ -23,6 +23,7 @@
     ('--mask', $tracks.mask),
 ]
 @LINK_FILES@
+@OTHER_NORMALS@
 @NEEDS_GENES@
 cnseg run
 @FILES@
@@ -136,6 +137,14 @@ sed '\$d' summary.txt
             <param name="samples" value="tumours/misspelt.csv" ftype="csv"/>
             <assert_stderr>
                 <has_text_matching expression="^the sample sheet names 'T7'"/>
+            </assert_stderr>
+        </test>
+        <!-- A sample as its own normal. -->
+        <test expect_failure="true" expect_exit_code="2">
+            <param name="inputs" value="reads/tumour.counts.tsv" ftype="tabular"/>
+            <param name="normal" value="reads/tumour.counts.tsv" ftype="tabular"/>
+            <assert_stderr>
+                <has_text text="The same data are chosen"/>
             </assert_stderr>
         </test>
     </tests>

@@ -84,7 +84,7 @@ def configure(state: Path, url: str, programs: str, jobs: str) -> None:
     disabled = (
         "conda_auto_init conda_auto_install use_tool_dependencies enable_mulled_containers involucro_auto_init "
         "enable_tool_shed_check biotools_use_api enable_tool_recommendations tool_training_recommendations "
-        "enable_help_forum_tool_panel_integration"
+        "enable_help_forum_tool_panel_integration toolbox_auto_sort"
     )
     settings = {
         **{key: str(state / name) for key, (name, _) in files.items()},

@@ -3,7 +3,7 @@
 import os
 import signal
 import sqlite3
-import time
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -64,6 +64,7 @@ def test_the_home_page_and_the_tool_panel_say_where_to_start() -> None:
     workflows = {workflow["name"] for workflow in GALAXY.workflows.get_workflows()}
     assert "tool_id=cnseg_run" in page
     assert {name for name in workflows if name not in page} == {"Copy number from log2 ratios (lasso)"}
+    assert GALAXY.config.get_config()["toolbox_auto_sort"] is False  # or the browser orders them by name
     tools = [tool["id"] for section in GALAXY.tools.get_tool_panel() for tool in section.get("elems", ())]
     assert tools[:4] == ["cnseg_run", "cnseg_count_reads", "cnseg_count_alleles", "cnseg_normalize"]
 
@@ -76,9 +77,9 @@ def test_uploads_work_after_a_stall(history: str) -> None:
             database.execute("BEGIN")
             database.execute("SELECT * FROM sqlite_master").fetchall()
         os.kill(queue, signal.SIGSTOP)
-        stack.callback(os.kill, queue, signal.SIGCONT)
+        (resume := threading.Timer(STALL, os.kill, (queue, signal.SIGCONT))).start()
         during = upload(history, "tumours/sheet.csv")
-        time.sleep(STALL)
+        resume.join()
     assert [finished(each)["state"] for each in (during, upload(history, "tumours/sheet.csv"))] == ["ok", "ok"]
 
 
