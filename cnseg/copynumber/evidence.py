@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from math import erfc
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from cnseg.core.arrays import Bools, Columns, Floats, Ints
 from cnseg.core.columns import columns_of, factorize
 from cnseg.core.genome import STRIDE, Genome
 from cnseg.core.segments import Segments
+from cnseg.core.stats import t_beyond
 from cnseg.errors import InputError
 from cnseg.segment.profile import Profile
 
@@ -49,9 +49,7 @@ class Evidence:
 
     def expected_false(self, change: Floats) -> Floats:
         """Return how many segments of each one's size noise alone would move as far: its p-value times the places."""
-        t, df = np.abs(change) / np.hypot(self.scale, MIN_ERROR), self.freedom
-        z = (8 * df + 1) / (8 * df + 3) * np.sqrt(df * np.log1p(t**2 / df))  # Wallace (1959)
-        return self.places * np.array([erfc(value) for value in (z / np.sqrt(2)).tolist()])
+        return self.places * t_beyond(change / np.hypot(self.scale, MIN_ERROR), self.freedom)
 
     def as_whole_copies(self, change: Floats, compression: float) -> tuple[Floats, Bools]:
         """Return the same for a germline specimen's known states, and which changes are kept by it.

@@ -107,11 +107,8 @@ class Patient:
         tumour's neutral level is not known.
         """
         spans = self.spans
-        chrom, middle, length = (
-            spans["chrom"],
-            (spans["start"] + spans["end"]).to_numpy() // 2,
-            spans.eval("end - start"),
-        )
+        chrom, start, end = spans["chrom"], spans["start"].to_numpy(), spans["end"].to_numpy()
+        middle, length = (start + end) // 2, end - start
         autosomal = self.samples[source].genome.are(chrom, "autosome")
         if not autosomal.any():
             return spans.iloc[:0].assign(call="")

@@ -14,7 +14,7 @@ from statistics import NormalDist
 import numpy as np
 
 from cnseg.copynumber import plasma_prior as prior
-from cnseg.core.arrays import FloatMatrix, Floats, Ints
+from cnseg.core.arrays import FloatMatrix, Floats, Ints, sums
 from cnseg.core.genome import STRIDE, Genome
 from cnseg.core.stats import median, robust_sd
 
@@ -71,7 +71,7 @@ class Cells:
             return None
         probe, heads = np.full(len(used), -1), first[heads]
         probe[used] = cell
-        total, inside = np.bincount(cell, weight), np.bincount(block[cell], start - origin) / np.bincount(block[cell])
+        total, inside = sums(cell, weight), sums(block[cell], start - origin) / np.bincount(block[cell])
         usual = _usual(keys, arm[heads], inside) if genome.build else np.zeros(len(heads))
         mean = np.bincount(cell, weight * _without_outliers(log2 - median(log2), weight)) / total
         return cls(np.exp2(mean) - 1, total, block, probe, chrom[heads], arm[heads], start[heads] / width, usual)
@@ -83,7 +83,7 @@ class Cells:
 
     @cached_property
     def block_weight(self) -> Floats:
-        return np.bincount(self.block, self.weight)
+        return sums(self.block, self.weight)
 
     def split(self, values: Floats) -> tuple[Floats, Floats]:
         """Return the blocks' means of some values of the cells, and what each cell adds to its block's."""

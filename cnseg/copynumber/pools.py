@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnseg.core.arrays import FloatMatrix, Floats, Ints
+from cnseg.core.arrays import FloatMatrix, Floats, Ints, sums
 from cnseg.core.segments import Segments
 
 #: A pool of this share of the genome would be one observation, and another counts by the square root of its share,
@@ -63,7 +63,7 @@ def pool(autosomes: Segments, neutral: float, unlisted: float) -> Pools:
     _, member = np.unique(_chromosomes(autosomes) * 10_000 + level, return_inverse=True)
     size = np.bincount(member, autosomes.size)
     part = autosomes.size / size[member]
-    change, error = (np.bincount(member, part * values).astype(np.float64) for values in (change, autosomes.error))
+    change, error = (sums(member, part * values) for values in (change, autosomes.error))
     share = size / (size.sum() + unlisted)
     weight = observations(share)
     if unlisted:

@@ -91,7 +91,7 @@ def assign_states(segments: Segments, mixture: Mixture) -> States:
         return States(unknown, unknown, unknown, unknown, baf, log_factor >= IMBALANCE)
     table = None if alleles is None else fraction_likelihoods(alleles.log_likelihood)
     total, minor = _states_to_try(segments, mixture)
-    clonal = _likelihoods(segments, mixture, table, total * 1.0, minor * 1.0)
+    clonal = _likelihoods(segments, mixture, table, total.astype(np.float64), minor.astype(np.float64))
     prior, (usual, usual_minor) = _prior(clonal, total, minor, segments.size)
 
     mixed: list[FloatMatrix] = [

@@ -86,9 +86,11 @@ def _may_hold_tumour(row: Mapping[str, Any]) -> bool:
 
 
 def _normals(panel: Panel | None, build: str | None) -> Iterator[Cells]:
-    for log2 in () if panel is None else panel.held_out:
-        grid, weight = panel.grid, panel.weight
-        if cells := Cells.of(Genome.of(build, grid.names), grid.names, grid.codes, grid.start, log2, weight):
+    if panel is None:
+        return
+    grid = panel.grid
+    for log2 in panel.held_out:
+        if cells := Cells.of(Genome.of(build, grid.names), grid.names, grid.codes, grid.start, log2, panel.weight):
             yield cells
 
 
@@ -97,7 +99,7 @@ def _spectrum(sample: Called) -> Spectrum | None:
     chrom = np.repeat(np.arange(len(profile.chromosomes)), np.diff(profile.offsets))
     log2 = profile.log2 / sample.compression
     cells = Cells.of(sample.genome, profile.chromosomes, chrom, profile.start, log2, profile.weight)
-    return cells and Spectrum(cells)
+    return Spectrum(cells) if cells else None
 
 
 def _alone(row: Mapping[str, Any], spectrum: Spectrum | None, noise: Floats, rate: float) -> Estimate:
@@ -180,7 +182,7 @@ def _in_sheet_order(samples: pd.DataFrame, sheet: Sheet, options: FractionOption
         samples = samples.assign(
             **{column: given.fillna(samples[column].astype("str")) if column in samples else given}
         )
-    rank, order = pd.Index(list(sheet.samples)).get_indexer(samples["sample"]), np.arange(len(samples))
+    rank, order = pd.Index(list(sheet.samples)).get_indexer(pd.Index(samples["sample"])), np.arange(len(samples))
     for rows in samples.groupby("patient").indices.values():
         order[rows] = rows[np.argsort(rank[rows], kind="stable")]
     return samples.iloc[order].reset_index(drop=True)

@@ -29,6 +29,11 @@ def significant(values: ArrayLike, digits: int = 3) -> Floats:
     return np.array([float(f"{value:.{digits}g}") for value in np.ravel(values).tolist()], dtype=np.float64)
 
 
+def sums(group: Ints, values: ArrayLike) -> Floats:
+    """Return the sum of the values in each group."""
+    return np.asarray(np.bincount(group, values), np.float64)
+
+
 def expand(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """Return `i` and `j` for every `j` in `first[i]:last[i]`."""
     counts = np.maximum(last - first, 0)

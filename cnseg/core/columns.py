@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from cnseg.core.arrays import Bools, Columns, Ints
 from cnseg.core.schemas.base import ANNOTATIONS, Schema
 
+_NONE: Any = None  # which pandas takes for missing values, though its stubs do not
 _FLAGS = np.array([None, None, False, True], dtype=object)
 
 
@@ -35,7 +36,7 @@ def columns_of(table: pd.DataFrame | Columns) -> Columns:
     if not isinstance(table, pd.DataFrame):
         return table
     return {
-        str(name): column.to_numpy() if column.dtype.kind in "if" else column.to_numpy(object, na_value=None)
+        str(name): column.to_numpy() if column.dtype.kind in "if" else column.to_numpy(object, na_value=_NONE)
         for name, column in table.items()
     }
 

@@ -72,7 +72,7 @@ class Loci:
         """Yield each chromosome's slice of the arrays."""
         return (slice(first, last) for first, last in pairwise(self.offsets.tolist()))
 
-    def locate(self, chrom: pd.Series, position: Ints, key: Callable[[str], str] = chromosome_key) -> Ints:
+    def locate(self, chrom: pd.Series | np.ndarray, position: Ints, key: Callable[[str], str] = chromosome_key) -> Ints:
         """Return the index of the first probe after each boundary between segments; -1 on other chromosomes.
 
         A boundary inside a bin, as when another tool goes by midpoints, leaves the bin on the side with more of it.

@@ -1,6 +1,6 @@
 """One sample's segments as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from cnseg.core.alleles import AlleleSegments
@@ -36,6 +36,5 @@ class Segments:
 
     def where(self, rows: Bools) -> "Segments":
         """Return some of the segments."""
-        arrays = (self.chrom, self.start, self.end, self.size, self.log2, self.error)
-        alleles = self.alleles and self.alleles.where(rows)
-        return Segments(self.genome, self.keys, *(array[rows] for array in arrays), alleles)  # type: ignore[arg-type]
+        arrays = {name: getattr(self, name)[rows] for name in ("chrom", "start", "end", "size", "log2", "error")}
+        return replace(self, **arrays, alleles=self.alleles and self.alleles.where(rows))

@@ -4,12 +4,12 @@ Libraries differ in waviness, so each one's means are measured against its own s
 """
 
 from collections.abc import Iterable
-from statistics import NormalDist
 
 import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
 from cnseg.core.assay import at_length
+from cnseg.core.stats import t_quantile
 from cnseg.coverage.contrasts import Contrasts
 
 #: Contrasts of up to this many bins seldom span a breakpoint, even in a tumour.
@@ -50,12 +50,6 @@ def _t_law(distances: Floats) -> tuple[float, float]:
     """Match two quantiles, since calls are made far out in the tail. Few means show little of it, so it is heavier."""
     tail = min(_TAIL / len(distances), _BODY / 4)
     near, far = np.quantile(distances, [1 - _BODY, 1 - tail])
-    ratios = _t_quantile(tail, 1 / _INVERSE_FREEDOMS) / _t_quantile(_BODY, 1 / _INVERSE_FREEDOMS)
+    ratios = t_quantile(tail, 1 / _INVERSE_FREEDOMS) / t_quantile(_BODY, 1 / _INVERSE_FREEDOMS)
     freedom = 1 / max(np.interp(far / near, ratios, _INVERSE_FREEDOMS), tail * 4)
-    return round(float(near / _t_quantile(_BODY, freedom)), 3), round(float(freedom), 1)
-
-
-def _t_quantile(beyond: float, freedom: Floats | float) -> Floats:
-    """Return the distance from 0 that is exceeded with this probability, by Wallace's approximation (1959)."""
-    z = NormalDist().inv_cdf(1 - beyond / 2) * (8 * freedom + 3) / (8 * freedom + 1)
-    return np.asarray(np.sqrt(freedom * np.expm1(z**2 / freedom)))
+    return round(float(near / t_quantile(_BODY, freedom)), 3), round(float(freedom), 1)
