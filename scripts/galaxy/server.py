@@ -141,6 +141,17 @@ def load(state: Path, url: str) -> None:
         _stored(GalaxyInstance(url, key=key), path)
 
 
+def _settled(state: Any, connected: dict[str, Any], name: str = "") -> Any:
+    """Leave empty the datasets that no step gives. Galaxy would ask for each when the workflow is run."""
+    if isinstance(state, list):  # a repeat
+        return [_settled(item, connected, f"{name}_{number}") for number, item in enumerate(state)]
+    if not isinstance(state, dict):
+        return state
+    if state.get("__class__") == "RuntimeValue":
+        return {"__class__": "ConnectedValue"} if name in connected else None
+    return {key: _settled(value, connected, f"{name}|{key}".lstrip("|")) for key, value in state.items()}
+
+
 def _stored(galaxy: GalaxyInstance, path: Path) -> str:
     """Store a workflow as its source now has it, and return its id."""
     workflow = python_to_workflow(ordered_load_path(str(path)), None, str(path.parent))
@@ -151,6 +162,10 @@ def _stored(galaxy: GalaxyInstance, path: Path) -> str:
         galaxy.workflows.update_workflow(stored["id"], **payload)  # earlier versions are kept
     else:
         stored = galaxy.make_post_request(f"{galaxy.url}/workflows", payload)
+    filled = galaxy.workflows.export_workflow_dict(stored["id"])
+    for step in filled["steps"].values():
+        step["tool_state"] = json.dumps(_settled(json.loads(step["tool_state"]), step["input_connections"]))
+    galaxy.workflows.update_workflow(stored["id"], workflow=filled)
     form = galaxy.make_get_request(f"{galaxy.url}/workflows/{stored['id']}/download", params={"style": "editor"})
     if problems := form.json()["upgrade_messages"]:
         sys.exit(f"{path} does not fit its tools: {problems}")
@@ -176,6 +191,8 @@ def export(state: Path, url: str, folder: str) -> None:
         workflow |= {"release": ordered_load_path(str(path))["release"], "tags": sorted(workflow["tags"])}
         for step in workflow["steps"].values():
             step["tool_state"] = json.dumps(json.loads(step["tool_state"]), sort_keys=True)
+            if step["type"] == "tool":  # Galaxy lists a connected field by its section, which planemo takes for loose
+                step["inputs"] = []
             step["workflow_outputs"].sort(key=lambda output: output["label"])
         text = json.dumps(_steady(workflow, f"cnseg/{path.parent.name}"), indent=2, sort_keys=True)
         path.with_name(f"{path.parent.name}.ga").write_text(text + "\n")
