@@ -4,6 +4,7 @@ If the neutral level has `b` copies, `c` copies sit at a ratio of `1 + (c - b) *
 is told by the alleles, where there are any, and by the prior.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -103,27 +104,25 @@ def log_likelihoods(
     """
     steps, ratio = candidates.steps, np.exp2(pools.change[: len(pools.weight)] / compression)
     gained = copies_gained(pools, steps, compression)
-    excess = gained - (below := np.floor(gained))
-    at_low: FloatMatrix | float = 1.0
-    at_high = between = at_low
-    rows: Ints | slice = slice(None)  # without alleles, the candidates of one step are alike
-    if alleles is not None:
+    # These are the largest arrays of a fit, and in single precision their exponentials are several times quicker.
+    excess = (gained - (below := np.floor(gained))).astype(np.float32)
+    sds = np.array([ratio_sd(ratio, pools.error / compression, scatter) for scatter, _ in NOISE_MIXTURE], np.float32)
+    precision = steps.astype(np.float32)[:, None] / sds[:, None]
+    near_low, near_high = (np.exp(np.maximum(-0.5 * np.square(m * precision), -30)) for m in (excess, 1 - excess))
+    subclonal = np.array([share for _, share in NOISE_MIXTURE], np.float32)[:, None, None]
+    height = precision * ((1 - subclonal) / math.sqrt(2 * math.pi))
+    if alleles is None:  # the candidates of one step are alike
+        per_copy = (np.log(height * (near_low + near_high) + subclonal) @ pools.weight)[:, candidates.column]
+    else:
         rows = candidates.column
         low = below[rows].clip(-MAX_COPIES, MAX_COPIES).astype(np.int64) + candidates.copies[:, None]
         first = np.arange(len(rows))[:, None] * alleles[0][0].size + np.arange(len(ratio))
         low, high = (first + total.clip(0, MAX_COPIES) * len(ratio) for total in (low, low + 1))
-        at_low, at_high = alleles[0].take(low), alleles[0].take(high)
+        clonal = (height * near_low)[:, rows] * alleles[0].take(low) + (height * near_high)[:, rows] * alleles[0].take(
+            high
+        )
         between = (1 - excess[rows]) * alleles[1].take(low) + excess[rows] * alleles[1].take(high)
-    clonal = {}
-    for scatter in dict(NOISE_MIXTURE):
-        precision = steps[:, None] / ratio_sd(ratio, pools.error / compression, scatter)
-        near_low, near_high = (_normal(miss, precision)[rows] for miss in (excess, 1 - excess))
-        clonal[scatter] = near_low * at_low + near_high * at_high
-    per_copy = [np.log((1 - share) * clonal[sd] + share * between) @ pools.weight for sd, share in NOISE_MIXTURE]
+        per_copy = np.log(clonal + subclonal * between) @ pools.weight
     # Densities per copy become densities per unit of log2, in which steps and compressions can be compared.
     scale = pools.weight @ np.log(ratio) - pools.weight.sum() * np.log(candidates.step * compression)
-    return np.array(per_copy)[:, candidates.column if alleles is None else slice(None)] + scale
-
-
-def _normal(miss: FloatMatrix, precision: FloatMatrix) -> FloatMatrix:
-    return np.exp(np.maximum(-0.5 * (miss * precision) ** 2, -30)) * (precision / np.sqrt(2 * np.pi))
+    return per_copy + scale

@@ -103,4 +103,4 @@ def step_term(candidates: Candidates, counts: FloatMatrix) -> Floats:
 def log_sum(terms: FloatMatrix) -> Floats:
     """Return the log of the sum of exponentials along the first axis."""
     top = terms.max(0)
-    return top + np.log(np.exp(np.maximum(terms - top, -50)).sum(0))
+    return top + np.log(np.exp(np.maximum(terms - top, -50), dtype=np.float32).sum(0))

@@ -1,7 +1,7 @@
 """The fit of one sample: its purity, ploidy and sex. segment-mdl and call-gains-losses share it."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -65,7 +65,7 @@ class SampleFit:
         """`mixture`, then those of the alternative solutions."""
         return [self.mixture, *(solution.mixture for solution in self.fit.solutions[1:])]
 
-    @property
+    @cached_property
     def interval_ends(self) -> list[Mixture]:
         """`mixture` at the lowest and the highest likely purity, if the fit has an interval."""
         ends = (replace(self.mixture, purity=end) for end in (self.fit.purity_low, self.fit.purity_high) if end > 0)

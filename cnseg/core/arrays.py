@@ -26,7 +26,8 @@ def rounded(values: ArrayLike, decimals: int = 4) -> Floats:
 
 def significant(values: ArrayLike, digits: int = 3) -> Floats:
     """Round probabilities for output."""
-    return np.array([float(f"{value:.{digits}g}") for value in np.ravel(values).tolist()], dtype=np.float64)
+    distinct, place = np.unique(np.ravel(values), return_inverse=True)
+    return np.array([float(f"{value:.{digits}g}") for value in distinct.tolist()], dtype=np.float64)[place]
 
 
 def sums(group: Ints, values: ArrayLike) -> Floats:

@@ -1,6 +1,7 @@
 """A specimen as a mixture of tumour and normal cells: the one home of the purity equation."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +12,9 @@ from cnseg.core.arrays import Floats
 MIN_RATIO = 2.0**-5
 
 
-def dose(purity: ArrayLike, copies: ArrayLike, germline: ArrayLike = 2) -> Floats:
+def dose(purity: Any, copies: Any, germline: Any = 2) -> Floats:
     """Return the mean copies a cell, where tumour cells have `copies` and normal cells `germline`."""
-    purity = np.asarray(purity, np.float64)
-    return purity * np.asarray(copies, np.float64) + (1 - purity) * np.asarray(germline, np.float64)
+    return np.multiply(purity, copies) + (1 - purity) * germline
 
 
 def allele_fraction(purity: ArrayLike, total: ArrayLike, minor: ArrayLike) -> Floats:
@@ -52,7 +52,7 @@ class Mixture:
 
     def copies(self, log2: ArrayLike, germline: ArrayLike = 2) -> Floats:
         """Invert `log2`."""
-        seen = 2 * np.exp2(((np.asarray(log2) - self.baseline) / self.compression).clip(-30, 30))
+        seen = 2 * np.exp2(np.minimum(np.subtract(log2, self.baseline) / self.compression, 30))
         return (seen - self.dose(0, germline)) / self.purity
 
     def allele_fraction(self, total: ArrayLike, minor: ArrayLike) -> Floats:

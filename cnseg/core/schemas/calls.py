@@ -1,5 +1,6 @@
 """The tables of call-gains-losses."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,7 @@ ARMS = Schema(
     columns("number", "loh_share") | columns("flag", "loh"),
     {"call": CALL_NAMES},
 )
+_LEVELS = dict(zip(CALL_NAMES, range(-2, 3), strict=True))
 
 
 def call_names(levels: Ints) -> NDArray[Any]:
@@ -84,5 +86,4 @@ def call_names(levels: Ints) -> NDArray[Any]:
 
 def call_levels(names: NDArray[Any]) -> Floats:
     """Invert `call_names`. A missing call is NaN."""
-    levels = dict(zip(CALL_NAMES, range(-2, 3), strict=True))
-    return np.array([levels.get(name, np.nan) for name in names.tolist()], dtype=np.float64)
+    return np.fromiter(map(_LEVELS.get, names.tolist(), repeat(np.nan)), np.float64, len(names))
