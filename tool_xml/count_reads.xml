@@ -66,7 +66,7 @@ cnseg count-reads
             <param name="inputs" value="reads/tumour.bam" ftype="bam"/>
             <param name="targets" value="tumours/genes.bed" ftype="bed"/>
             <assert_stderr>
-                <has_text text="Use a BED file of this build"/>
+                <has_text text="Check the build"/>
             </assert_stderr>
         </test>
     </tests>

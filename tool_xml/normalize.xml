@@ -151,7 +151,7 @@ cnseg normalize
                 <param name="inputs" value="tumours/gene-list.txt" ftype="txt"/>
             </conditional>
             <assert_stderr>
-                <has_text_matching expression="^dataset &quot;gene-list.txt&quot;"/>
+                <has_text_matching expression="\(\)\ndataset &quot;gene-list.txt&quot;"/>
                 <not_has_text text="--"/>
             </assert_stderr>
         </test>

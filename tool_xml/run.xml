@@ -127,7 +127,7 @@ sed '\$d' summary.txt
             </output>
             <output name="output" ftype="html">
                 <assert_contents>
-                    <has_text text="AMP1"/>
+                    <has_text text="&lt;title&gt;Copy-number report"/>
                 </assert_contents>
             </output>
         </test>
@@ -136,7 +136,7 @@ sed '\$d' summary.txt
             <param name="inputs" value="tumours/T1.cnr" ftype="cnr" dbkey="hg19"/>
             <param name="samples" value="tumours/misspelt.csv" ftype="csv"/>
             <assert_stderr>
-                <has_text_matching expression="^the sample sheet names 'T7'"/>
+                <has_text_matching expression="\(\)\nthe sample sheet names 'T7'"/>
             </assert_stderr>
         </test>
         <!-- A sample as its own normal. -->

@@ -48,7 +48,7 @@ cnseg tumour-fraction
             <param name="sample_table" value="tumours/T1.sample.tsv" ftype="tabular"/>
             <param name="samples" value="tumours/misspelt.csv" ftype="csv"/>
             <assert_stderr>
-                <has_text_matching expression="^the sample sheet names 'T7'"/>
+                <has_text_matching expression="\(\)\nthe sample sheet names 'T7'"/>
             </assert_stderr>
         </test>
     </tests>

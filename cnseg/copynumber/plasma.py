@@ -31,8 +31,12 @@ USUAL_NOISE, PRIOR_NORMALS = INFLATION**-2 / (INFLATION**-2).sum(), 1.0
 #: The SDs of a tumour's ratios that are tried, and those that the test is aimed at.
 AMPLITUDES = np.geomspace(2e-4, 0.4, 64)
 _AIMED = slice(16, 56, 4)
+#: A karyotype that is more shattered or plainer than most has its amplitude misread, by about these factors.
+MISREAD = (0.8, 1.0, 1.25)
 FRACTIONS = np.geomspace(2e-4, 1, 200)
 _GRID_STEP = float(np.log(FRACTIONS[1] / FRACTIONS[0]))
+#: The fraction's prior is even below this, and even in its logarithm above.
+EVEN_BELOW = 0.02
 NULL_DRAWS = 1000
 
 
@@ -97,10 +101,10 @@ class Cells:
         return max(float(scatter) / (len(self.ratio) - len(self.arm)), 1e-10)
 
     def covariance(self) -> FloatMatrix:
-        """Return how tumours' karyotypes, scaled to an SD of 1, vary together about the usual one."""
+        """Return the second moment of tumours' karyotypes, scaled to an SD of 1. Waves mimic their mean too."""
         near = np.exp(-np.abs(self.place[:, None] - self.place) / prior.REACH)
         shared = (self.chrom[:, None] == self.chrom) * (prior.CHROMOSOME + prior.LOCAL * near)
-        return shared + prior.ARM * (self.arm[:, None] == self.arm)
+        return shared + prior.ARM * (self.arm[:, None] == self.arm) + np.outer(self.usual, self.usual)
 
 
 def _arms(genome: Genome, keys: list[str], chrom: Ints, start: Ints) -> tuple[Ints, Ints]:
@@ -140,8 +144,8 @@ class Finding:
 
     @property
     def interval(self) -> Floats:
-        """The middle 95% of the fraction's posterior, under an even prior."""
-        mass = np.cumsum(self.likelihood * FRACTIONS)
+        """The middle 95% of the fraction's posterior."""
+        mass = np.cumsum(self.likelihood * FRACTIONS / (FRACTIONS + EVEN_BELOW))
         return np.interp(np.array([0.025, 0.975]) * mass[-1], mass, FRACTIONS)
 
 
@@ -196,12 +200,12 @@ def _log_likelihoods(sample: Spectrum, shares: Floats, points: FloatMatrix, ampl
 def any_tumour(sample: Spectrum, shares: Floats, test: bool) -> Finding:
     """Look for a tumour of unknown karyotype. A `test` draws the Bayes factor's null from the noise model."""
     logs = _log_likelihoods(sample, shares, sample.observed[None], AMPLITUDES)[0]
-    amplitudes = np.log(np.outer(FRACTIONS, prior.SPREADS))
+    amplitudes = np.log(np.outer(FRACTIONS, np.outer(prior.SPREADS, MISREAD)))
     likelihood = np.exp(np.interp(amplitudes, np.log(AMPLITUDES), logs - logs.max())).mean(1)
     if not test:
         return Finding(np.nan, likelihood)
     rng = np.random.default_rng(0)
-    variances = sample.noise[rng.choice(len(shares), NULL_DRAWS, p=shares)]
+    variances = sample.noise[np.searchsorted(np.cumsum(shares), (np.arange(NULL_DRAWS) + 0.5) / NULL_DRAWS)]
     points = np.vstack([sample.observed, rng.standard_normal(variances.shape) * np.sqrt(variances)])
     logs = _log_likelihoods(sample, shares, points, np.append(0, AMPLITUDES[_AIMED]))
     bayes_factors = _mixed(logs[:, 1:], np.ones(logs.shape[1] - 1)) - logs[:, 0]

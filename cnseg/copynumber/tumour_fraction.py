@@ -103,14 +103,14 @@ def _spectrum(sample: Called) -> Spectrum | None:
 
 
 def _alone(row: Mapping[str, Any], spectrum: Spectrum | None, noise: Floats, rate: float) -> Estimate:
-    """Only plasma is tested. Its purity counts if the size of its changes agrees, since a faint fit is often wrong."""
+    """Only plasma is tested. An ambiguous purity does not count there, since a faint fit is often wrong."""
     fitted, plasma = Estimate.of_fit(row), row.get("specimen") == "plasma"
     if spectrum is None or (fitted.detected and not plasma):
         return fitted
     finding = any_tumour(spectrum, noise, plasma)
     found = Estimate.of_test(finding, finding.p_value, rate)
-    agrees = found.detected and row["purity_status"] == "estimated" and found.low <= fitted.fraction <= found.high
-    return fitted._replace(p_value=found.p_value) if agrees or row["purity_status"] == "given" else found
+    counts = row["purity_status"] == "given" or (found.detected and row["purity_status"] == "estimated")
+    return fitted._replace(p_value=found.p_value) if counts else found
 
 
 def _beside(

@@ -74,7 +74,7 @@ def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Mea
         values = search.log_e_values(candidates)
         return candidates[values >= penalty(int(np.sum(values >= FAIR)) - len(search.offsets))]
 
-    current = search.with_waves(Waves(start.variances[:1], np.zeros(1)))
+    current = white = search.with_waves(Waves(start.variances[:1], np.zeros(1)))
     edges = standing(current)
     for _ in range(MAX_ROUNDS):
         before, current = len(edges) - len(search.offsets), between(edges)
@@ -83,7 +83,10 @@ def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Mea
             break
     found = _explained(current, candidates)
     if len(current.depth.waves.variances) > 1:
-        return found
+        if len(start.variances) > 1:
+            return found
+        # Waves that do not show at close range may be faint events, each of which has hidden the next.
+        return min(found, _explained(white, candidates), key=_description_length)
     # A faint wave vanishes once its crests are cut out as events. Measured between plain breakpoints alone, it shows.
     plain = found.likely[current.log_e_values(found.likely) >= PLAIN]
     if len(plain) == len(found.likely) or len((wavy := between(plain)).depth.waves.variances) == 1:
