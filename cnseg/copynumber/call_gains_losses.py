@@ -139,7 +139,7 @@ def call_gains_losses(
     check_names(read_sheet(sheet), named_samples(table), warn=False)
     inputs, stated = read_inputs(() if probes is None else probes, sheet, alleles, normal_alleles)
 
-    def call(sample: str, own: pd.DataFrame | Columns, profile: Profile | None = None) -> SampleCalls:
+    def call(sample: str, own: Columns, profile: Profile | None = None) -> SampleCalls:
         return call_sample(sample, own, profile, chosen, fits.get(sample), stated)
 
     if probes is not None:

@@ -83,13 +83,17 @@ class GeneSink:
         if not (held and self._table.path):
             return
         runs = [_runs(genes, self._reduced) for genes in held]
-        used = joined(take(genes.states, genes.state[first]) for genes, (first, _) in zip(held, runs, strict=True))
-        states = iter(row_texts(used, GENES))
+        used = [np.unique(genes.state[first]) for genes, (first, _) in zip(held, runs, strict=True)]
+        texts = iter(row_texts(joined(map(take, (genes.states for genes in held), used)), GENES))
         samples = row_texts({"sample": np.array([genes.sample for genes in held], dtype=object)}, GENES)
-        for genes, sample, (first, last) in zip(held, samples, runs, strict=True):
-            loci, begin, parts = self._locus_texts(genes.spelled), sample + b"\t", list[bytes]()
-            for low, high, state in zip(first.tolist(), last.tolist(), states, strict=False):
-                parts += begin, (b"\t%b\n%b" % (state, begin)).join(loci[low:high]), b"\t%b\n" % state
+        for genes, sample, (first, last), states in zip(held, samples, runs, used, strict=True):
+            loci, begin = self._locus_texts(genes.spelled), sample + b"\t"
+            # What ends a row also begins the next.
+            joints = {state: b"\t%b\n%b" % (text, begin) for state, text in zip(states.tolist(), texts, strict=False)}
+            parts = [begin]
+            for low, high, state in zip(first.tolist(), last.tolist(), genes.state[first].tolist(), strict=True):
+                parts += joints[state].join(loci[low:high]), joints[state]
+            parts[-1] = parts[-1][: -len(begin)]
             self._table.write_text(b"".join(parts))
 
     def _write_matrix(self) -> None:

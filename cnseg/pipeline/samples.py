@@ -7,7 +7,6 @@ import pandas as pd
 
 from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample, map_segments
 from cnseg.core.arrays import Columns
-from cnseg.core.columns import columns_of
 from cnseg.core.sample import Sheet
 from cnseg.genes.annotate_genes import Annotated, annotate_sample
 from cnseg.genes.index import GeneIndex
@@ -55,10 +54,9 @@ class Pipeline:
             candidates = mdl_segments(profile, self.options, self.sheet)
         else:
             candidates = lasso_sample(profile, self.options)
-        supported = bootstrap_sample(profile, candidates, self.options, self.sheet)
-        segments = columns_of(supported.segments)
+        segments, breakpoints = bootstrap_sample(profile, candidates, self.options, self.sheet)
         called = call_sample(profile.sample, segments, profile, self.options, sheet=self.sheet)
-        return SampleResult(segments, columns_of(supported.breakpoints), called, self._annotate(called, profile))
+        return SampleResult(segments, breakpoints, called, self._annotate(called, profile))
 
     def _annotate(self, called: SampleCalls, profile: Profile | None) -> Annotated:
         return annotate_sample(self.index, called.call_columns, profile, called.row)

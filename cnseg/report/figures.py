@@ -171,7 +171,7 @@ def write_figures(
 ) -> None:
     """Draw the cohort and the first `most` samples into a PDF and a folder of PNGs, and the first figure into `png`."""
     figures = dict(_figures(report, most if pdf or folder else 1))
-    document = pdf_of(figures.values(), report.title, report.threads)
+    document = pdf_of(figures.values(), report.title)
     if pdf:
         Path(pdf).write_bytes(document)
     if folder:

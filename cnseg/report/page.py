@@ -2,7 +2,6 @@
 
 import base64
 import json
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from os import PathLike
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from isal import isal_zlib
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from cnseg import __version__
@@ -38,7 +38,7 @@ def _packed(content: Any) -> str:
     """Return a zlib stream in base64, in which no text of a user's can end the element that holds it."""
     if not isinstance(content, bytes):
         content = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
-    return base64.b64encode(zlib.compress(content, 4)).decode()  # gzip's header differs between versions of Python
+    return base64.b64encode(isal_zlib.compress(content, 3)).decode()
 
 
 def _columns(table: Mapping[str, Any] | pd.DataFrame | None, *names: str) -> dict[str, Any] | None:

@@ -3,7 +3,6 @@
 import io
 import struct
 import threading
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from importlib.metadata import distribution
@@ -11,6 +10,7 @@ from importlib.metadata import distribution
 import numpy as np
 import PIL.Image
 import pypdfium2
+from isal import isal_zlib
 from numpy.typing import NDArray
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
@@ -18,7 +18,7 @@ from reportlab.pdfbase import pdfdoc, pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from cnseg.core.workers import map_samples, ordered_map
+from cnseg.core.workers import map_samples
 from cnseg.report.drawing import Drawing, Image, Paths, Text
 
 _FONTS, _DPI = ("DejaVuSans", "DejaVuSans-Bold"), 200
@@ -63,7 +63,7 @@ def _binary_streams() -> Iterator[None]:
         rl_config.useA85 = usual
 
 
-def _page(canvas: Canvas, drawing: Drawing) -> pdfdoc.PDFPage:
+def _page(canvas: Canvas, drawing: Drawing) -> None:
     canvas.setPageSize((drawing.width, drawing.height))
     canvas.transform(1, 0, 0, -1, 0, drawing.height)
     for shape in drawing.shapes:
@@ -75,24 +75,21 @@ def _page(canvas: Canvas, drawing: Drawing) -> pdfdoc.PDFPage:
             case Image():
                 _image(canvas, shape)
     canvas.showPage()
-    return canvas._doc.Pages.pages[-1]
-
-
-def _compress(page: pdfdoc.PDFPage) -> None:
-    """ReportLab would do this at the end, for one page after another."""
+    page = canvas._doc.Pages.pages[-1]  # ReportLab's own compression would take half of a figure's time
     stated = pdfdoc.PDFDictionary({"Filter": pdfdoc.PDFArray([pdfdoc.PDFName("FlateDecode")])})
-    page.Contents = pdfdoc.PDFStream(stated, zlib.compress(page.stream.encode()))
+    page.Contents = pdfdoc.PDFStream(stated, isal_zlib.compress(page.stream.encode()))
 
 
 @_binary_streams()
-def pdf_of(drawings: Iterable[Drawing], title: str, threads: int) -> bytes:
+def pdf_of(drawings: Iterable[Drawing], title: str) -> bytes:
     """Return a PDF with a page for each drawing. Its text stays text, as journals ask, and it holds no clock time."""
     for font in _FONTS:
         path = distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{font}.ttf")
         pdfmetrics.registerFont(TTFont(font, str(path)))
     canvas = Canvas(io.BytesIO(), invariant=True, pageCompression=True, initialFontName=_FONTS[0])
     canvas.setTitle(title)
-    list(ordered_map(_compress, (_page(canvas, drawing) for drawing in drawings), threads))
+    for drawing in drawings:
+        _page(canvas, drawing)
     return canvas.getpdfdata()
 
 
@@ -104,10 +101,10 @@ def _png(pixels: NDArray[np.uint8]) -> bytes:
     chunks = (
         b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0),  # 8 bits each of red, green and blue
         b"pHYs" + struct.pack(">IIB", *[round(_DPI / 0.0254)] * 2, 1),  # pixels a metre
-        b"IDAT" + zlib.compress(rows.data, 2),
+        b"IDAT" + isal_zlib.compress(rows.data),
         b"IEND",
     )
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk)) for chunk in chunks)
     return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from cnseg.copynumber.germline import germline_events
-from cnseg.core.arrays import Bools, Floats, Ints, rounded, significant
+from cnseg.core.arrays import Bools, Columns, Floats, Ints, rounded, significant
+from cnseg.core.columns import as_frame
 from cnseg.core.genome import chromosome_key, human_key
 from cnseg.core.sample import Sheet
 from cnseg.core.schemas.base import SAMPLE_SPAN
-from cnseg.core.schemas.segments import BREAKPOINTS
+from cnseg.core.schemas.segments import BREAKPOINTS, SEGMENTS
 from cnseg.core.stats import benjamini_hochberg, generator
 from cnseg.errors import InputError
 from cnseg.io.seg import read_segments
@@ -19,9 +20,8 @@ from cnseg.io.sources import Item, Source
 from cnseg.segment.bootstrap import breakpoint_p_values
 from cnseg.segment.profile import Profile
 from cnseg.segment.profiles import (
-    chromosome_names,
-    joined,
     map_with_segments,
+    names_at,
     observed_means,
     read_inputs,
     segment_table,
@@ -40,14 +40,12 @@ class Supported:
     breakpoints: pd.DataFrame
 
 
-def _candidate_edges(profile: Profile, segments: pd.DataFrame) -> Ints:
+def _candidate_edges(profile: Profile, segments: Columns) -> Ints:
     """Return the segments' starts and ends as probe indices. Probes that no segment covers form segments too."""
     # The two files name the same chromosomes, so 23 in one and X in the other can only be one.
     keys = {chromosome_key(name) for name in profile.chromosomes}
     key = chromosome_key if keys & {"23", "24"} and keys & {"X", "Y"} else human_key
-    bounds = profile.locate(
-        segments["chrom"], np.array([segments["start"].array, segments["end"].array], np.int64), key
-    )
+    bounds = profile.locate(segments["chrom"], np.array([segments["start"], segments["end"]], np.int64), key)
     if len(profile) and not (bounds[1] > bounds[0]).any():
         raise InputError(
             f"no segment of sample {profile.sample!r} covers any of its probes. "
@@ -92,8 +90,10 @@ def _with_short_events(
     return merged, least[0], least[1], least[2] == 0
 
 
-def bootstrap_sample(profile: Profile, segments: pd.DataFrame, options: BootstrapOptions, sheet: Sheet) -> Supported:
-    """Test one sample's breakpoints, and merge away those beyond the false discovery rate."""
+def bootstrap_sample(
+    profile: Profile, segments: Columns, options: BootstrapOptions, sheet: Sheet
+) -> tuple[Columns, Columns]:
+    """Test one sample's breakpoints. Return the segments that are left, and a row for every breakpoint."""
     edges = _candidate_edges(profile, segments)
     inner, (p, q) = ~np.isin(edges, profile.offsets), np.zeros((2, len(edges)))
     p[inner] = _p_values(profile, edges, options)
@@ -107,13 +107,15 @@ def bootstrap_sample(profile: Profile, segments: pd.DataFrame, options: Bootstra
     means = observed_means(profile, edges[kept], germline)
     jumps = np.diff(means if kept.all() else observed_means(profile, edges, germline))[inner[1:-1]]
     jumps[kept[inner]] = np.diff(means)[inner[kept][1:-1]]
-    supported = segment_table(profile, edges[kept], means)
-    columns = (
-        *(profile.sample, chromosome_names(profile, cuts), profile.start[cuts]),
-        *(np.minimum(profile.end[low[inner] - 1], profile.start[low[inner]]), profile.start[high[inner]]),
-        *(rounded(jumps), significant(p[inner]), significant(q[inner]), kept[inner]),
-    )
-    return Supported(supported, pd.DataFrame(dict(zip(BREAKPOINTS, columns, strict=True)), copy=False))
+    return segment_table(profile, edges[kept], means), names_at(profile, cuts) | {
+        "position": profile.start[cuts],
+        "low": np.minimum(profile.end[low[inner] - 1], profile.start[low[inner]]),
+        "high": profile.start[high[inner]],
+        "jump": rounded(jumps),
+        "p_value": significant(p[inner]),
+        "q_value": significant(q[inner]),
+        "kept": kept[inner],
+    }
 
 
 def bootstrap_fdr(
@@ -131,9 +133,7 @@ def bootstrap_fdr(
     options = options or BootstrapOptions()
     samples, stated = read_inputs(probes, sheet, alleles, normal_alleles)
     if isinstance(segments, pd.DataFrame) and set(SAMPLE_SPAN) <= set(segments):
-        segments = segments[list(SAMPLE_SPAN)].assign(
-            log2=0.0
-        )  # only the bounds matter, so a table may have nothing else
+        segments = segments[list(SAMPLE_SPAN)].assign(log2=0.0)  # only the bounds matter, and a table may have no more
     test = partial(bootstrap_sample, options=options, sheet=stated)
-    results = list(map_with_segments(test, samples, read_segments(segments), options.threads))
-    return Supported(joined(result.segments for result in results), joined(result.breakpoints for result in results))
+    left, breakpoints = zip(*map_with_segments(test, samples, read_segments(segments), options.threads), strict=True)
+    return Supported(as_frame(left, SEGMENTS), as_frame(breakpoints, BREAKPOINTS))

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from cnseg.alleles.reading import read_alleles
-from cnseg.core.arrays import Floats, Ints, rounded
+from cnseg.core.arrays import Columns, Floats, Ints, rounded
+from cnseg.core.columns import by_sample, columns_of, repeated
 from cnseg.core.sample import Sheet
-from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.core.workers import map_samples, progress
 from cnseg.errors import InputError
 from cnseg.io.probes import read_probes
-from cnseg.io.seg import named_samples
 from cnseg.io.sheet import check_names, read_sheet
 from cnseg.io.sources import Item, Source
 from cnseg.segment.profile import Profile
@@ -60,28 +59,18 @@ def map_profiles(function: Callable[[Profile], Result], samples: Iterable[Inputs
     return progress(map_samples(apply, chain(iter(ahead), samples), threads))
 
 
-def map_segments(
-    function: Callable[[str, pd.DataFrame], Result], segments: pd.DataFrame, threads: int, also: Iterable[str] = ()
-) -> Iterable[Result]:
-    """Apply a function to each sample's name and segments, and `also` to some samples that may have none."""
-    rows = segments.groupby("sample", sort=False, observed=True).indices
-    names = dict.fromkeys([*named_samples(segments), *also])
-    results = map_samples(lambda name: function(name, segments.iloc[rows.get(name, [])]), names, threads)
-    return progress(results, total=len(names))
-
-
 def map_with_segments(
-    function: Callable[[Profile, pd.DataFrame], Result],
+    function: Callable[[Profile, Columns], Result],
     samples: Iterable[Inputs],
     segments: pd.DataFrame,
     threads: int,
 ) -> Iterator[Result]:
     """Apply a function to each sample's probes and segments. Every sample of the segments must have probes."""
-    rows = segments.groupby("sample", sort=False, observed=True).indices
-    unseen = dict.fromkeys(rows)
+    own, none = by_sample(segments), columns_of(segments[:0])
+    unseen = dict.fromkeys(own)
 
     def apply(profile: Profile) -> tuple[str, Result]:
-        return profile.sample, function(profile, segments.iloc[rows.get(profile.sample, [])])
+        return profile.sample, function(profile, own.get(profile.sample, none))
 
     for sample, result in map_profiles(apply, samples, threads):
         unseen.pop(sample, None)
@@ -104,23 +93,17 @@ def observed_means(profile: Profile, edges: Ints, short_events: bool = False) ->
     return rounded(totals / np.add.reduceat(depth.precision, edges[:-1]))
 
 
-def chromosome_names(profile: Profile, probes: Ints) -> list[str]:
-    """Return the chromosome of each probe index."""
-    return [profile.chromosomes[index] for index in (np.searchsorted(profile.offsets, probes, "right") - 1).tolist()]
+def names_at(profile: Profile, probes: Ints) -> Columns:
+    """Return the `sample` and the `chrom` of each probe index."""
+    chrom = np.array(profile.chromosomes, dtype=object)[np.searchsorted(profile.offsets, probes, "right") - 1]
+    return {"sample": repeated(profile.sample, len(probes)), "chrom": chrom}
 
 
-def segment_table(profile: Profile, edges: Ints, means: Floats | None = None) -> pd.DataFrame:
+def segment_table(profile: Profile, edges: Ints, means: Floats | None = None) -> Columns:
     """Return the segments between the edges. Where probes overlap, a segment ends before the next starts."""
     first = edges[:-1]
     start, end = profile.start[first], np.maximum.reduceat(profile.end, first)
     followed = np.flatnonzero(~np.isin(edges[1:], profile.offsets))
     end[followed] = np.minimum(end[followed], start[followed + 1])
     sizes, means = np.diff(edges).astype(np.float64), observed_means(profile, edges) if means is None else means
-    columns = (profile.sample, chromosome_names(profile, first), start, end, sizes, means)
-    return pd.DataFrame(dict(zip(SEGMENTS, columns, strict=True)), copy=False)
-
-
-def joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Join one table or more. Empty ones have no say in the columns' types."""
-    tables = list(tables)
-    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+    return names_at(profile, first) | {"start": start, "end": end, "probes": sizes, "log2": means}

@@ -4,15 +4,18 @@ from functools import partial
 
 import pandas as pd
 
+from cnseg.core.arrays import Columns
+from cnseg.core.columns import as_frame
+from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.io.sources import Item, Source
 from cnseg.segment.lasso import lasso_edges
 from cnseg.segment.profile import Profile
-from cnseg.segment.profiles import joined, map_profiles, read_inputs, segment_table
+from cnseg.segment.profiles import map_profiles, read_inputs, segment_table
 from cnseg.segment.published import published_lasso
 from cnseg.specs.segment import LassoOptions
 
 
-def lasso_sample(profile: Profile, options: LassoOptions) -> pd.DataFrame:
+def lasso_sample(profile: Profile, options: LassoOptions) -> Columns:
     """Segment one sample. Without usable probes it has no segments."""
     search = published_lasso if options.model == "published" else lasso_edges
     return segment_table(profile, search(profile) if len(profile) else profile.offsets)
@@ -31,4 +34,4 @@ def segment_lasso(
     """
     options = options or LassoOptions()
     samples, _ = read_inputs(probes, sheet, alleles, normal_alleles)
-    return joined(map_profiles(partial(lasso_sample, options=options), samples, options.threads))
+    return as_frame(map_profiles(partial(lasso_sample, options=options), samples, options.threads), SEGMENTS)

@@ -10,13 +10,15 @@ import pandas as pd
 
 from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample, sample_table
 from cnseg.copynumber.sample_fit import fit_sample
-from cnseg.core.arrays import Ints
+from cnseg.core.arrays import Columns, Ints
+from cnseg.core.columns import as_frame
 from cnseg.core.sample import Sample, Sheet
-from cnseg.core.schemas.calls import CALL_NAMES
+from cnseg.core.schemas.calls import CALL_NAMES, CALLS
+from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.io.sources import Item, Source, with_build
 from cnseg.segment.integer_pass import integer_edges
 from cnseg.segment.profile import Profile
-from cnseg.segment.profiles import joined, map_profiles, read_inputs, segment_table
+from cnseg.segment.profiles import map_profiles, read_inputs, segment_table
 from cnseg.segment.published import published_copies, published_mdl
 from cnseg.segment.search import penalty
 from cnseg.specs.call import CallOptions
@@ -31,8 +33,8 @@ _NO_PURITY = {"purity": np.nan, "ploidy": np.nan, "purity_status": "not_estimabl
 class MdlSample:
     """One sample's segments, their copy numbers, and its row of the sample table."""
 
-    segments: pd.DataFrame
-    copy_numbers: pd.DataFrame
+    segments: Columns
+    copy_numbers: Columns
     fit: dict[str, Any]
 
 
@@ -48,13 +50,13 @@ class MdlFit:
     def of(cls, results: Iterable[MdlSample]) -> "MdlFit":
         results = list(results)
         return cls(
-            joined(result.segments for result in results),
-            joined(result.copy_numbers for result in results),
+            as_frame((result.segments for result in results), SEGMENTS),
+            as_frame((result.copy_numbers for result in results), CALLS),
             sample_table(result.fit for result in results),
         )
 
 
-def _called(profile: Profile, segments: pd.DataFrame, options: FitOptions, sheet: Sheet) -> SampleCalls:
+def _called(profile: Profile, segments: Columns, options: FitOptions, sheet: Sheet) -> SampleCalls:
     shared = CallOptions(**{item.name: getattr(options, item.name) for item in fields(FitOptions)})
     return call_sample(profile.sample, segments, profile, shared, sheet=sheet)
 
@@ -66,11 +68,12 @@ def _published(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample
     segments, copies = segment_table(profile, edges), published_copies(profile, edges, purity)
     called = _called(profile, segments, replace(options, purity=purity), sheet)
     calls = np.select([copies == 0, copies < 2, copies == 2, copies < 5], CALL_NAMES[:-1], CALL_NAMES[-1])
+    own = {"call": calls, "copy_number": copies, "subclonal": np.zeros(len(copies), bool)}
     fit = called.row | {"baseline": 0.0, "ploidy": round(np.average(copies, weights=np.diff(edges)), 2)}
     if sample.purity is None:
         fit["given"] = ",".join(sample.given) or None
         fit |= {"purity_status": "estimated"} if (copies != 2).any() else _NO_PURITY
-    return MdlSample(segments, called.calls.assign(call=calls, copy_number=copies, subclonal=False), fit)
+    return MdlSample(segments, called.call_columns | own, fit)
 
 
 def _edges(profile: Profile, sample: Sample, build: str | None) -> Ints:
@@ -84,7 +87,7 @@ def _edges(profile: Profile, sample: Sample, build: str | None) -> Ints:
     return edges[free.search.log_e_values(edges) >= penalty(free.breakpoints) - INTEGER_CREDIT]
 
 
-def mdl_segments(profile: Profile, options: MdlOptions, sheet: Sheet) -> pd.DataFrame:
+def mdl_segments(profile: Profile, options: MdlOptions, sheet: Sheet) -> Columns:
     """Segment one sample. Without usable probes it has no segments."""
     sample = sheet.sample(profile.sample, options)
     if not len(profile):
@@ -100,7 +103,7 @@ def mdl_sample(profile: Profile, options: MdlOptions, sheet: Sheet) -> MdlSample
         return _published(profile, options, sheet)
     segments = mdl_segments(profile, options, sheet)
     called = _called(profile, segments, options, sheet)
-    return MdlSample(segments, called.calls, called.row)
+    return MdlSample(segments, called.call_columns, called.row)
 
 
 def segment_mdl(

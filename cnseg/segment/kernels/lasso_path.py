@@ -6,7 +6,7 @@ import numpy as np
 
 from cnseg.core.arrays import Floats
 from cnseg.core.jit import kernel
-from cnseg.segment.kernels.tournament import build, update
+from cnseg.segment.kernels.tournament import build, tree_size, update
 
 
 @kernel
@@ -28,7 +28,8 @@ def fuse(values: Floats, budget: float) -> tuple[Floats, Floats]:
     for i in range(n):
         size += values[i] * (sign[i] - sign[i + 1])
         shrink += (sign[i] - sign[i + 1]) ** 2
-    tree = build(keys)
+    tree = np.empty(tree_size(keys.size), np.int64)
+    build(tree, keys)
     e, stop = 1, n
     while True:
         while e <= stop:

@@ -10,7 +10,7 @@ from cnseg.core.arrays import FloatMatrix, Floats, Ints
 from cnseg.core.jit import kernel
 from cnseg.segment.kernels.allele_score import allele_bump, allele_step
 from cnseg.segment.kernels.depth_score import depth_bump, depth_step, straddles
-from cnseg.segment.kernels.tournament import build, update
+from cnseg.segment.kernels.tournament import build, tree_size, update
 
 # Noise passes z with a chance near exp(-z²/2) at each effective try. These counts of tries follow Siegmund's
 # approximations for scan statistics at z = 4; the bootstrap corrects them for the sample at hand.
@@ -53,7 +53,8 @@ def log_e_values(
         previous[e], following[e], values[e], keys[e] = e - 1, e + 1, np.inf, np.inf
         fixed[e] = edges[e] == offsets[chromosome]
         chromosome += fixed[e]
-    tree = build(keys)
+    tree = np.empty(tree_size(keys.size), np.int64)
+    build(tree, keys)
     e, stop, given_up = 0, count - 1, -np.inf
     while True:
         while e <= stop:  # score the moves that the last one changed; at first, all

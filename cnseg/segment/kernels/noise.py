@@ -40,9 +40,10 @@ def running_median(values: Floats, ends: Ints) -> Floats:
 def _clipped_variance(squares: Floats, count: int) -> float:
     limit, variance = np.inf, 0.0
     for _ in range(60):
-        total = 0.0
-        for i in range(count):
-            total += min(squares[i], limit)
+        even = odd = 0.0  # two sums do not wait for each other
+        for i in range(0, count - 1, 2):
+            even, odd = even + min(squares[i], limit), odd + min(squares[i + 1], limit)
+        total = even + odd + (min(squares[count - 1], limit) if count % 2 else 0.0)
         previous, variance = variance, total / max(count, 1) / CLIPPED_NORMAL
         if abs(variance - previous) <= 2e-3 * variance:
             break

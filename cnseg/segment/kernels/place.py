@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from cnseg.core.arrays import Float32Matrix, Floats, Ints
+from cnseg.core.arrays import Float32Matrix, FloatMatrix, Floats, Ints
 from cnseg.core.jit import inner, kernel
 
 TAIL, STEADY = 0.025, 1e-6
@@ -14,8 +14,8 @@ REACH, MIN_REACH = 60.0, 12  # search this many times the probes that a jump nee
 
 
 @inner
-def _misfits(values: Floats, precision: Floats, left: float, right: float, wave: Floats) -> Floats:
-    """Return minus twice the log likelihood of a step from `left` to `right` before each probe, less a constant.
+def _misfits(values: Floats, precision: Floats, left: float, right: float, wave: Floats, out: FloatMatrix) -> None:
+    """Put in `out[0]` minus twice the log likelihood of a step from `left` to `right` before each probe.
 
     The standardized noise is white plus a first-order autoregression: `wave` is their variances and its
     coefficient. A Kalman filter runs in from each side, and the two are joined at every position.
@@ -23,7 +23,7 @@ def _misfits(values: Floats, precision: Floats, left: float, right: float, wave:
     white, ar_variance, ar = wave[0], wave[1], wave[2]
     innovation = ar_variance * (1 - ar * ar)
     n = values.size
-    misfit, state, spread = np.empty(n), np.empty(n), np.empty(n)
+    misfit, state, spread = out[0], out[1], out[2]
     total, mean, variance = 0.0, 0.0, ar_variance
     inverse, steady = 1 / (variance + white), False  # the gains soon settle, which saves the divisions
     for t in range(n):
@@ -46,7 +46,6 @@ def _misfits(values: Floats, precision: Floats, left: float, right: float, wave:
         misfit[t] += total - state[t] * (pull + slack) - slack * slack * spread[t] / (1 + stiffness * spread[t])
         total -= pull * pull * innovation * inverse
         pull *= ar * inverse
-    return misfit
 
 
 @kernel
@@ -88,8 +87,9 @@ def place(
         shown += 2 * long_run * contrasts[e] / (k - i)
         reach = MIN_REACH + int(min(REACH * long_run / (shown + 1e-12), k - i))
         first, last = max(i, j - reach), min(k, j + reach)
-        odds = _misfits(values[first:last], precision[first:last], left, right, wave)
-        top, favour = -np.inf, 0.0
+        scratch = np.empty((3, last - first))
+        _misfits(values[first:last], precision[first:last], left, right, wave, scratch)
+        odds, top, favour = scratch[0], -np.inf, 0.0
         while site > 0 and probe[site - 1] >= first:
             site -= 1
         while site < probe.size and probe[site] < first:

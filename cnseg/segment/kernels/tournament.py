@@ -5,8 +5,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from cnseg.core.arrays import Floats, Ints
 from cnseg.core.jit import inner
 
@@ -18,16 +16,20 @@ def _play(tree: Ints, keys: Floats, node: int) -> None:
 
 
 @inner
-def build(keys: Floats) -> Ints:
-    size = 1
-    while size < keys.size:
+def tree_size(slots: int) -> int:
+    size = 2
+    while size < 2 * slots:
         size *= 2
-    tree = np.empty(2 * size, np.int64)
+    return size
+
+
+@inner
+def build(tree: Ints, keys: Floats) -> None:
+    size = tree.size // 2
     for slot in range(size):
         tree[size + slot] = min(slot, keys.size - 1)
     for node in range(size - 1, 0, -1):
         _play(tree, keys, node)
-    return tree
 
 
 @inner
