@@ -1,12 +1,15 @@
-"""Purity, ploidy and allele-specific copy numbers, on simulated and on real tumour-normal pairs."""
+"""Purity, ploidy and allele-specific copy numbers, on simulated and on real tumour-normal pairs.
+
+`--peers` needs Rscript with ASCAT and facets.
+"""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import header, row, run_parts
-from scoring import Grid, Run, saved
+from measuring import header, measure, row, run_parts
+from scoring import PEERS, Grid, Run, saved
 
 from cnseg.core.arrays import Floats
 from cnseg.core.genome import Genome
@@ -69,9 +72,8 @@ def _write_pair(
     return mixture, sites.assign(major=copies[0], minor=copies[1])[cells == 1].reset_index(drop=True)
 
 
-def _judge(run: Run, sample: str, truth: Mixture, sites: pd.DataFrame) -> dict[str, float]:
-    fit, grid = run.samples.loc[sample], Grid(sites)
-    major, minor = (grid.values(run.calls, sample, name) for name in ("major", "minor"))
+def _judge(calls: pd.DataFrame, fit: pd.Series, truth: Mixture, sites: pd.DataFrame) -> dict[str, float]:
+    major, minor = (Grid(sites).values(calls, str(fit.name), name) for name in ("major", "minor"))
     lost, called = (sites["minor"] == 0) & (sites["major"] > 0), (minor == 0) & (major > 0)
     purity, ploidy = abs(fit["purity"] - truth.purity), abs(fit["ploidy"] - truth.ploidy)
     return {
@@ -83,16 +85,28 @@ def _judge(run: Run, sample: str, truth: Mixture, sites: pd.DataFrame) -> dict[s
     }
 
 
+def _peer(name: str, paths: list[Path]) -> tuple[pd.DataFrame, pd.DataFrame, float]:
+    """Return the segments, the fits and the CPU time of a pair. Any fit that a peer gives counts as `estimated`."""
+    measure("Rscript", PEERS / "alleles.R", name, output := paths[0].with_name("peer.tsv"), *paths)
+    calls = pd.read_csv(output, sep="\t")
+    fits = calls.groupby("sample").first().reindex([path.stem for path in paths])
+    return calls, fits.assign(purity_status="estimated"), fits["cpu_s"].mean()
+
+
 def simulated(arguments: argparse.Namespace, folder: Path) -> None:
     """Real karyotypes at purities from 0.15 to 0.95, under simulated sequencing with a matched normal."""
     rng, karyotypes = np.random.default_rng(1), _karyotypes(arguments.data)
-    header("design", "purity and ploidy right", "both alleles right", "LOH", "estimated yet wrong", "CPU s a pair")
+    header("design", "program", "fit right", "both alleles right", "LOH", "estimated yet wrong", "CPU s a pair")
     for design in DESIGNS:
         paths = [folder / f"T{number}.csv" for number in range(PAIRS)]
         truths = [_write_pair(rng, karyotypes[rng.integers(len(karyotypes))], design, path) for path in paths]
         run = Run(folder, *paths, "--genome", "hg38", "--threads", 1)
-        mean = pd.DataFrame(_judge(run, path.stem, *truth) for path, truth in zip(paths, truths, strict=True)).mean()
-        row(design, mean["right"], mean["states"], mean["both"] / mean["either"], mean["wrong"], run.cost.cpu / PAIRS)
+        results = {"cnseg": (run.calls, run.samples, run.cost.cpu / PAIRS)}
+        results |= {name: _peer(name, paths) for name in ("ASCAT", "FACETS") if arguments.peers}
+        for name, (calls, fits, cpu) in results.items():
+            judged = (_judge(calls, fits.loc[path.stem], *truth) for path, truth in zip(paths, truths, strict=True))
+            mean = pd.DataFrame(judged).mean()
+            row(design, name, mean["right"], mean["states"], mean["both"] / mean["either"], mean["wrong"], cpu)
 
 
 def _clonet(source: Path, sample: str, path: Path) -> Path:
@@ -131,4 +145,6 @@ def real(arguments: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(argparse.ArgumentParser(description=__doc__), (), (simulated, real))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", action="store_true", help="run ASCAT and FACETS on the simulated pairs too")
+    run_parts(parser, (), (simulated, real))
