@@ -37,6 +37,16 @@ def test_every_gain_and_loss_has_a_q_value_that_falls_with_its_evidence():
     assert calls["q_value"].iloc[-2] > 1e6 * calls["q_value"].iloc[-1]
 
 
+@pytest.mark.parametrize(
+    ("markers", "bases", "wanted"), [(2, 80, "weak_evidence"), (8, 5000, "PASS"), (2, 500_000, "PASS")]
+)
+def test_two_close_markers_of_a_dense_array_are_too_few_for_a_deep_loss(markers, bases, wanted):
+    segments = tumour(FLAT, 1).assign(probes=80_000)
+    hole = segments.tail(1).assign(start=lambda row: row["end"], probes=markers, log2=-2.2)
+    calls = call(pd.concat([segments, hole.assign(end=hole["start"] + bases)])).calls
+    assert calls[["call", "filter"]].iloc[-1].tolist() == ["deep_loss", wanted]
+
+
 def test_a_change_that_noise_often_makes_is_filtered():
     segments = tumour(FLAT, 1, extra=[(21, 0, 0.1, 0.62), (21, 1, 3, 0.62)])
     assert call(segments).calls["filter"].tail(2).tolist() == ["weak_evidence", "PASS"]

@@ -245,14 +245,15 @@ def test_the_bootstrap_holds_the_fdr_on_dependent_heavy_tailed_noise():
 
 
 def test_the_integer_pass_finds_short_events_at_whole_copy_numbers():
-    """Free levels alone find 27 of the 36."""
+    """Free levels alone find 112 of the 180, and get 323 probes wrong."""
     copies = np.repeat([2, 1, 2, 3, 2, 2, 3, 2, 1, 2] * 2, 150)
     events = (np.flatnonzero(copies[::150] == 2) * 150 + np.array([[30], [75], [120]])).ravel()
     copies[events[:, None] + np.arange(4)] = np.resize([1, 3], len(events))[:, None]
-    called = cnseg.segment_mdl(probe_table(np.log2(0.4 + 0.3 * copies) + noise(3000, 0.13), 10)).copy_numbers
-    found = np.repeat(called["copy_number"], called["probes"].astype(int)).to_numpy()
-    assert np.count_nonzero(found[events + 1] == copies[events + 1]) >= 32
-    assert np.count_nonzero(found != copies) <= 30
+    tables = [probe_table(np.log2(0.4 + 0.3 * copies) + noise(3000, 0.16, seed), 10, f"S{seed}") for seed in range(5)]
+    called = cnseg.segment_mdl(tables).copy_numbers
+    found = np.repeat(called["copy_number"], called["probes"].astype(int)).to_numpy().reshape(5, -1)
+    assert np.count_nonzero(found[:, events + 1] == copies[events + 1]) >= 132
+    assert np.count_nonzero(found != copies) <= 260
 
 
 def test_the_published_mdl_records_as_given_only_what_was():
@@ -282,6 +283,15 @@ def test_a_step_every_few_probes_is_no_wave(method, length):
     log2 = np.log2(0.3 + 0.35 * copies)
     segments = segmented(probe_table(log2 + noise(len(log2), 0.12), 10), method).segments
     assert np.mean(np.abs(np.repeat(segments["log2"], segments["probes"].astype(int)) - log2) < 0.15) > 0.95
+
+
+def test_faint_events_in_white_noise_are_no_wave():
+    rng, wavy = np.random.default_rng(0), 0
+    for seed in range(30):
+        copies = np.repeat(rng.choice([1, 2, 3], 300, p=[0.15, 0.7, 0.15]), rng.geometric(1 / 40, 300))[:3000]
+        probes = probe_table(np.log2(0.67 + 0.165 * copies) + noise(3000, 0.19, seed), 20)
+        wavy += Profile.from_table(probes).depth.waviness > 1
+    assert wavy <= 1
 
 
 def test_waves_are_no_taller_than_the_normals_allow():

@@ -65,6 +65,20 @@ def test_the_usual_gains_and_losses_are_easier_to_see_than_their_opposite():
     assert np.median(p_values(faint, normals)) < 0.05 < np.median(p_values([-log2 for log2 in faint], normals))
 
 
+def test_waves_in_the_shape_of_the_usual_tumour_are_allowed_for():
+    rng = np.random.default_rng(5)
+    healthy = [cells(draw(rng, rng.normal(0, 0.003), waves=0.002)) for _ in range(70)]
+    noise, known = plasma.learn_noise(healthy[:10]), healthy[0].averaged(karyotype(COMMON), np.ones(len(BINS)))
+    found = np.array([plasma.known_tumour(plasma.Spectrum(one), noise, known, 0).p_value for one in healthy[10:]])
+    assert np.mean((found < 0.05) | (found > 0.95)) <= 0.33  # 0.47 if waves knew nothing of that shape
+
+
+def test_a_plain_tumour_keeps_the_fraction_of_its_purity(test_data):
+    """Its few changes are smaller than a usual tumour's, and alone they would say 25%."""
+    row = run(test_data / "tumours/T1.cnr", genome="hg19", specimen="plasma").samples.iloc[0]
+    assert row["tumour_fraction"] == pytest.approx(0.71, abs=0.03)
+
+
 @pytest.fixture(scope="module")
 def series(tmp_path_factory):
     rng, folder = np.random.default_rng(4), tmp_path_factory.mktemp("plasma")

@@ -18,6 +18,9 @@ from cnseg.segment.profile import Profile
 
 #: Without probes, a segment's error is that of its markers at a good array's noise, or of a few if none are counted.
 ASSUMED_NOISE, ASSUMED_MARKERS = 0.15, 50
+#: Markers have outliers, which close neighbours share. The degrees of freedom are so many a marker, and one for so
+#: many bases.
+MARKER_FREEDOM, ARTEFACT_BASES = 2, 10_000
 #: Long segments of one copy number still differ by this much in log2.
 MIN_ERROR = 0.02
 #: The segmenter chose a segment's ends, so noise has this many times the places that would tile the genome.
@@ -111,7 +114,7 @@ def weigh_segments(table: pd.DataFrame | Columns, profile: Profile | None, build
     size = (end - start) * (1 + 1 / np.where(markers > 1, markers - 1, np.inf))
     markers = np.where(markers >= 1, markers, ASSUMED_MARKERS)
     error, total, whole = ASSUMED_NOISE / np.sqrt(markers), markers.sum(), False
-    scale, freedom, variant = error.copy(), np.full(len(log2), 1e6), np.zeros(len(log2))
+    scale, freedom, variant = error.copy(), MARKER_FREEDOM * markers + size / ARTEFACT_BASES, np.zeros(len(log2))
     alleles = None
     if profile is not None and len(profile) and len(log2):
         first, last = profile.locate(table["chrom"], np.array([start, end]), genome.key)
