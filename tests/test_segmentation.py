@@ -237,7 +237,7 @@ def test_the_bootstrap_holds_the_fdr_on_dependent_heavy_tailed_noise():
         tables.append(probe_table(log2, 5, sample))
         profile = Profile.from_table(tables[-1])
         search = profile.measured.search
-        candidates.append(segment_table(profile, search.settle(search.propose(), search.loose)))
+        candidates.append(pd.DataFrame(segment_table(profile, search.settle(search.propose(), search.loose))))
     kept = cnseg.bootstrap_fdr(pd.concat(tables), pd.concat(candidates)).breakpoints.query("kept")
     false = ((kept["position"] / 1000 + 100) % 200 - 100).abs() > 3
     assert (~false).sum() >= 195
@@ -317,7 +317,7 @@ def test_a_generous_programs_candidates_keep_a_loose_fdr():
         wave = np.convolve(rng.laplace(size=6079), 0.07 * 0.7 ** np.arange(80), "valid")
         profile = Profile.from_table(probes := probe_table(wave + 1.5 * (np.arange(6000) // 200 % 2), 5))
         search = profile.measured.search
-        candidates = segment_table(profile, search.settle(search.propose(), search.loose))
+        candidates = pd.DataFrame(segment_table(profile, search.settle(search.propose(), search.loose)))
         kept.append(
             cnseg.bootstrap_fdr(probes, candidates, cnseg.BootstrapOptions(max_fdr=0.2)).breakpoints["kept"].sum()
         )

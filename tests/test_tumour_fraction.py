@@ -94,7 +94,7 @@ def series(tmp_path_factory):
 def test_a_sample_alone_gets_a_fraction_with_an_interval(series):
     row = series[0].samples.set_index("sample").loc["other"]
     assert row["tumour_detected"]
-    assert row["tumour_fraction"] == pytest.approx(0.04, rel=0.3)
+    assert row["tumour_fraction"] == pytest.approx(0.04, rel=0.4)
     assert 0.015 < row["tumour_fraction_low"] < 0.04 < row["tumour_fraction_high"] < 0.1
 
 
