@@ -24,6 +24,7 @@ from cnseg.copynumber.pools import observations, pool
 from cnseg.copynumber.prior import PRIOR_FILE, Prior, copy_counts, log_sum, step_term
 from cnseg.copynumber.purity import DEPTH_SD, grid, ploidies
 from cnseg.core.arrays import FloatMatrix, Floats
+from cnseg.core.columns import by_sample
 from cnseg.core.segments import Segments
 
 SNP6_COMPRESSION = 0.93
@@ -144,7 +145,7 @@ def read_tumours(paths: list[Path], absolute: Path) -> Iterator[Tumour]:
     """Yield the tumours of these hg19 SEG files whose fit is known."""
     known = read_absolute(absolute)
     for path in paths:
-        for sample, rows in read_segments([path]).groupby("sample"):
+        for sample, rows in by_sample(read_segments([path])).items():
             if sample in known.index:
                 evidence = weigh_segments(rows, None, "hg19")
                 autosomes = evidence.segments.where(evidence.segments.on("autosome") & ~evidence.variable_locus)

@@ -11,6 +11,7 @@ from cnseg import CallOptions, InputError, call_gains_losses, write_segments
 from cnseg.copynumber import sample_fit
 from cnseg.copynumber.call_gains_losses import arm_table
 from cnseg.copynumber.sample_fit import fit_sample
+from cnseg.core.columns import columns_of
 from cnseg.core.genome import Genome
 from cnseg.core.sample import Sample
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
@@ -59,7 +60,9 @@ def doubtful():
 
 def test_an_amplification_that_rests_on_a_doubtful_purity_is_a_gain(monkeypatch):
     segments = doubtful()
-    diploid, triploid = (fit_sample(segments, None, Sample("T", ploidy=ploidy), None).fit for ploidy in (2, 3))
+    diploid, triploid = (
+        fit_sample(columns_of(segments), None, Sample("T", ploidy=ploidy), None).fit for ploidy in (2, 3)
+    )
     assert call(segments, ploidy=2).calls["call"].tail(2).tolist() == ["amplification", "amplification"]
     both = (replace(diploid.solutions[0], probability=0.6), replace(triploid.solutions[0], probability=0.4))
     monkeypatch.setattr(sample_fit, "fit_purity", lambda *_, **__: replace(diploid, status="ambiguous", solutions=both))

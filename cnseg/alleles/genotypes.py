@@ -21,8 +21,8 @@ from cnseg.alleles.identity import (
 from cnseg.core.arrays import Bools, FloatMatrix, Floats, Ints
 
 #: A site has only the reference allele, only the other, or a few false reads of it, as from a paralogue; or it is
-#: heterozygous. In genotyping, an imbalanced heterozygous site is a kind of its own.
-REFERENCE, ALTERNATE, ARTEFACT, HETEROZYGOUS, IMBALANCED = range(5)
+#: heterozygous. In genotyping, an imbalanced heterozygous site is a fifth kind.
+REFERENCE, ALTERNATE, ARTEFACT, HETEROZYGOUS = range(4)
 #: The alternate allele's fractions at imbalanced sites, and the spread about them and about a half.
 IMBALANCES, SPREAD = np.array([0.1, 0.2, 0.3, 0.7, 0.8, 0.9]), 0.06
 #: A site is used if it is this surely heterozygous in the normal, and then has these chances of each kind.

@@ -51,7 +51,7 @@ def _inherited(sample: Sample, fit: Mapping[str, Any] | None) -> Sample:
 
 def call_sample(
     sample: str,
-    segments: pd.DataFrame | Columns,
+    segments: Columns,
     profile: Profile | None,
     options: CallOptions,
     fit: Mapping[str, Any] | None = None,
@@ -59,7 +59,6 @@ def call_sample(
 ) -> SampleCalls:
     """Call one sample. With no segments it gets a row that fails QC. `fit` is its row of an earlier sample table."""
     stated = _inherited((sheet or Sheet()).sample(sample, options), fit)
-    segments = columns_of(segments)
     segments = take(segments, np.isfinite(segments["log2"].astype(np.float64)))
     return tabulate(segments, fit_sample(segments, profile, stated, options.genome), profile, options)
 

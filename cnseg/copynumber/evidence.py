@@ -9,8 +9,8 @@ import pandas as pd
 from cnseg.copynumber.germline import MAX_EXPECTED_FALSE, expected_false, null_of
 from cnseg.copynumber.levels import WHOLE_COVERAGE
 from cnseg.core.arrays import Bools, Columns, Floats, Ints
-from cnseg.core.columns import columns_of, factorize
-from cnseg.core.genome import STRIDE, Genome
+from cnseg.core.columns import factorize
+from cnseg.core.genome import MAX_CHROMOSOMES, STRIDE, Genome
 from cnseg.core.segments import Segments
 from cnseg.core.stats import t_beyond
 from cnseg.errors import InputError
@@ -27,8 +27,8 @@ MIN_ERROR = 0.02
 FREE_ENDS = 2
 #: A segment that starts this close to the telomere is an arm's, though on 21 and 22 most of it may be repeats.
 TELOMERE = 1_000_000
-#: More contigs than this are scaffolds. The middle quarter of a normal law is CENTRAL_QUARTER SDs wide.
-MAX_CHROMOSOMES, CENTRAL_QUARTER = 200, 0.637
+#: The middle quarter of a normal law is this many SDs wide.
+CENTRAL_QUARTER = 0.637
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,8 @@ def _scaffold_sd(log2: Floats, error: Floats) -> float:
     return float(np.sqrt(max(sd**2 - np.median(error) ** 2, 0)))
 
 
-def weigh_segments(table: pd.DataFrame | Columns, profile: Profile | None, build: str | None) -> Evidence:
+def weigh_segments(table: Columns, profile: Profile | None, build: str | None) -> Evidence:
     """Take one sample's segments, whose log2 must be finite."""
-    table = columns_of(table)
     codes, spelled = factorize(table["chrom"])
     names = [str(name) for name in spelled]
     genome = Genome.of(build, names)

@@ -14,7 +14,6 @@ from cnseg.copynumber.purity import MIN_EVENTS, Fit, Solution, fit_purity
 from cnseg.copynumber.sex import Sex, SexEvidence, infer_sex, pseudoautosomal
 from cnseg.core.arrays import Bools, Columns, Floats
 from cnseg.core.assay import Assay
-from cnseg.core.columns import columns_of
 from cnseg.core.genome import SEX_CHROMOSOMES
 from cnseg.core.mixture import Mixture
 from cnseg.core.sample import Sample
@@ -149,9 +148,8 @@ def _fit_sex(
     return infer_sex(seen, sample.sex or assay.normal_sex, sample.reference_sex, _constitutional(sample)), paired
 
 
-def fit_sample(table: pd.DataFrame | Columns, profile: Profile | None, sample: Sample, build: str | None) -> SampleFit:
+def fit_sample(table: Columns, profile: Profile | None, sample: Sample, build: str | None) -> SampleFit:
     """Fit one sample's segments, whose log2 must be finite. Those that a filter already doubts have no say."""
-    table = columns_of(table)
     evidence = weigh_segments(table, profile, build)
     segments, level = evidence.segments, evidence.segments.log2
     # Without a build, 23 and 24 may yet be X and Y; another species just has two chromosomes fewer to go by.

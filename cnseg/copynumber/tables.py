@@ -15,7 +15,7 @@ from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.copynumber.scores import genome_scores
 from cnseg.core.arrays import Columns, rounded
 from cnseg.core.columns import as_frame, flags, repeated
-from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, call_names
+from cnseg.core.schemas.calls import ARMS, LANDSCAPE, call_names
 from cnseg.core.stats import weighted_quantiles
 from cnseg.segment.profile import Profile
 from cnseg.specs.call import CallOptions
@@ -29,14 +29,6 @@ class SampleCalls:
     row: dict[str, Any]
     landscape_columns: Columns
     arm_columns: Columns
-
-    @property
-    def calls(self) -> pd.DataFrame:
-        return as_frame([self.call_columns], CALLS)
-
-    @property
-    def landscape(self) -> pd.DataFrame:
-        return as_frame([self.landscape_columns], LANDSCAPE)
 
     @property
     def arms(self) -> pd.DataFrame:

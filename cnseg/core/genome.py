@@ -25,6 +25,8 @@ SEX_CHROMOSOMES: tuple[Kind, Kind] = ("X", "Y")
 STRIDE = 1 << 38
 #: With fewer autosomes than this the median may be the event itself, so the input's own zero is kept.
 CENTRING_CHROMOSOMES = 5
+#: More contigs than this are scaffolds.
+MAX_CHROMOSOMES = 200
 
 _DATA = Path(__file__).parent / "builds"
 _SPAN = ["chrom", "start", "end"]

@@ -28,7 +28,7 @@ def overlapping_pairs(left: pd.DataFrame, right: pd.DataFrame) -> tuple[Ints, In
     frames = [
         pd.DataFrame(
             {
-                "Chromosome": table["chrom"].to_numpy(object),
+                "Chromosome": table["chrom"].astype("str").to_numpy(object),
                 "Start": table["start"].to_numpy(np.int64),
                 "End": table["end"].to_numpy(np.int64),
                 side: np.arange(len(table)),

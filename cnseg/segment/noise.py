@@ -6,6 +6,7 @@ import numpy as np
 
 from cnseg.core.arrays import Ints
 from cnseg.core.assay import at_length
+from cnseg.core.genome import MAX_CHROMOSOMES
 from cnseg.core.loci import Loci
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.cleaning import MIN_SD, cleaned_depth, gap_log_odds
@@ -18,8 +19,8 @@ STRONG_WAVES = 0.5  # in variance, over the white noise
 #: In the SD of a mean of so many probes, none of 21 real normals was this much wavier than its panel of normals
 #: predicted. More than that is a tumour's many faint events.
 ASSAY_PROBES, MAX_EXCESS = 128, 1.45
-#: More contigs than this are scaffolds. The median square of a standard normal value within 2 of zero.
-MAX_CHROMOSOMES, MEDIAN_WITHIN_2_SDS = 200, 0.409
+#: The median square of a standard normal value within 2 of zero.
+MEDIAN_WITHIN_2_SDS = 0.409
 MAX_ROUNDS, SETTLED = 6, 0.95
 POSITION_BLUR = 4.0  # a jump of one SD fits about as well at this many more positions, so it need not be given exactly
 
