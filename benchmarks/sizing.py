@@ -16,8 +16,9 @@ STAGES = (
     "bootstrap-fdr probes.tsv --segments mdl.seg --output segments.seg --breakpoints breakpoints.tsv",
     "call-gains-losses segments.seg --probes probes.tsv --fit fit.tsv --genome hg38 --output calls.bed "
     "--sample-table samples.tsv --landscape landscape.tsv --arms arms.tsv",
+    "tumour-fraction calls.bed --sample-table samples.tsv --probes probes.tsv --specimen plasma --output fractions.tsv",
     "annotate-genes calls.bed --probes probes.tsv --genome hg38 --output genes.bed --gene-table genes.tsv",
-    "recurrent-regions segments.seg --sample-table samples.tsv --genome hg38 --output regions.bed",
+    "recurrent-regions calls.bed --arms arms.tsv --sample-table samples.tsv --genome hg38 --output regions.bed",
     "export calls.bed --breakpoints breakpoints.tsv --genome hg38 --output calls.vcf",
     "report genes.bed --probes probes.tsv --sample-table samples.tsv --landscape landscape.tsv --regions regions.bed "
     "--genome hg38 --output report.html --pdf report.pdf",

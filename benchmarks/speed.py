@@ -2,7 +2,11 @@
 
 import argparse
 import os
+import sys
+import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 from measuring import CNSEG, Cost, header, measure, row, run_parts
@@ -40,19 +44,33 @@ def sizes(arguments: argparse.Namespace, folder: Path) -> None:
 
 
 def cohorts(_: argparse.Namespace, folder: Path) -> None:
-    """`run` with genes and without the report, for tumours of 22,000 probes, on one thread and on two."""
+    """`run` with genes, for tumours of 22,000 probes, on one thread and on two."""
     paths = [folder / f"T{number}.tsv" for number in range(1000)]
     for seed, path in enumerate(paths):
         table = cnseg.simulate(cnseg.SimulateOptions(seed=seed, genome="hg19")).table
         cnseg.write_table(table.rename(columns={"S1": path.stem}), path)
-    inputs = {f"{count:,} files": paths[:count] for count in (100, 1000)}
-    for count in (50, 500):
-        inputs[f"one table of {count}"] = [simulated(folder / f"{count}.tsv", "--count", count, "--genome", "hg19")]
+    inputs = {f"{count:,} files, no report": [*paths[:count], "--no-report"] for count in (100, 1000)}
+    inputs["one table of 50"] = [simulated(folder / "50.tsv", "--count", 50, "--genome", "hg19")]
     header("tumours", "wall s, one thread", "two", "times faster", "peak MB, one thread")
     for label, given in inputs.items():
-        command = (*CNSEG, "run", *given, "--genome", "hg19", "--no-report", "--threads")
+        command = (*CNSEG, "run", *given, "--genome", "hg19", "--threads")
         one, two = (measure(*command, number, "--outdir", folder / f"{label}, {number}") for number in (1, 2))
         row(label, one.wall, two.wall, one.wall / two.wall, round(one.memory))
+
+
+def everyday(arguments: argparse.Namespace, folder: Path) -> None:
+    """Default commands on real inputs, and the same through `cnseg.run` in a process that has run it before."""
+    imports = min(measure(sys.executable, "-c", "import numba, pandas").cpu for _ in range(arguments.repeats))
+    print(f"Importing numba and pandas takes {imports:.2f} CPU s.\n")
+    header("input", "CPU s", "without the report", "in Python, with the tables read back")
+    for name in ("packaged/cnvkit/p2-20_1.cnr", "fetched/cohort_fgfr1/hnsc_tcga_hg19.seg.gz"):
+        run = ("run", arguments.data / name, "--genome", "hg19", "--outdir")
+        costs = [
+            min(measure(*CNSEG, *run, tempfile.mkdtemp(dir=folder), *more).cpu for _ in range(arguments.repeats))
+            for more in ((), ("--no-report",))
+        ]
+        again = timeit.repeat(partial(cnseg.run, run[1], genome="hg19"), timer=time.process_time, number=1, repeat=2)
+        row(name, *costs, min(again))
 
 
 def published_bootstrap(arguments: argparse.Namespace, _: Path) -> None:
@@ -80,4 +98,4 @@ if __name__ == "__main__":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3, help="the fastest run is reported, except of cohorts")
-    run_parts(parser, (sizes, cohorts, published_bootstrap, first_run))
+    run_parts(parser, (sizes, cohorts, published_bootstrap, first_run), (everyday,))
