@@ -112,16 +112,11 @@ def calibration(arguments: argparse.Namespace, folder: Path) -> None:
     made = simulate(SimulateOptions(count=45, seed=arguments.seed))
     path, grid, probes = saved(made.table, folder / "in.tsv"), Grid(made.table), normalize(made.table)
     theirs, ours = dnacopy(path)[0], Run(folder, path, "--max-fdr", 1).segments
-    cases = {
-        "DNAcopy's": (theirs, "default"),
-        "MDL's": (ours, "default"),
-        "DNAcopy's, published": (theirs, "published"),
-    }
     axes = Figure((5, 4), layout="constrained").add_subplot(xlabel="Nominal FDR", ylabel="Share that is false")
     axes.axline((0, 0), slope=1, color="grey", linestyle=":", label="exact")
     header("candidates", "before", *RATES)
-    for (name, (candidates, model)), marker in zip(cases.items(), "os^", strict=True):
-        options = (BootstrapOptions(max_fdr=rate, model=model) for rate in RATES)
+    for name, candidates, marker in (("DNAcopy's", theirs, "o"), ("MDL's", ours, "s")):
+        options = (BootstrapOptions(max_fdr=rate) for rate in RATES)
         left = [candidates, *(bootstrap_fdr(probes, candidates, each).segments for each in options)]
         shares = [false / (hits + false) for _, hits, false in (grid.tally(s, made.truth, MARGIN) for s in left)]
         row(name, *shares)
