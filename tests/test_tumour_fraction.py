@@ -69,8 +69,39 @@ def test_waves_in_the_shape_of_the_usual_tumour_are_allowed_for():
     rng = np.random.default_rng(5)
     healthy = [cells(draw(rng, rng.normal(0, 0.003), waves=0.002)) for _ in range(70)]
     noise, known = plasma.learn_noise(healthy[:10]), healthy[0].averaged(karyotype(COMMON), np.ones(len(BINS)))
-    found = np.array([plasma.known_tumour(plasma.Spectrum(one), noise, known, 0).p_value for one in healthy[10:]])
+    template = plasma.Template(known, 0 * known, 1, 0)
+    found = np.array([plasma.known_tumour(plasma.Spectrum(one), noise, template).p_value for one in healthy[10:]])
     assert np.mean((found < 0.05) | (found > 0.95)) <= 0.33  # 0.47 if waves knew nothing of that shape
+
+
+def test_the_errors_of_a_noisy_first_sample_do_not_lower_the_later_fraction():
+    rng = np.random.default_rng(6)
+    samples = {f"first{n}": draw(rng, 0.15, noise=0.3) for n in range(6)}
+    samples |= {f"later{n}": draw(rng, 0.02, noise=0.03) for n in range(6)}
+    sheet = pd.DataFrame({"sample": list(samples), "patient": [f"P{name[-1]}" for name in samples]})
+    normals = table(**{f"N{n}": draw(rng, noise=0.03) for n in range(12)})
+    found = run(table(**samples), normal=normals, genome="hg19", specimen="plasma", samples=sheet).samples
+    first, later = found["tumour_fraction"].to_numpy().reshape(2, 6)
+    assert np.mean(later / first) == pytest.approx(0.02 / 0.15, rel=0.2)  # half of that by the calls alone
+
+
+def test_a_first_sample_lends_the_changes_that_it_could_not_call():
+    rng = np.random.default_rng(7)
+    later, first = (cells(draw(rng, fraction, noise=0.1)) for fraction in (0.02, 0.1))
+    noise = plasma.learn_noise(cells(draw(rng, noise=0.1)) for _ in range(12))
+    one_arm = later.averaged(0.1 * karyotype({"20q": 3}), np.ones(len(BINS)))
+    found = plasma.known_tumour(plasma.Spectrum(later), noise, plasma.Template(one_arm, first.ratio - one_arm, 0.1, 0))
+    assert found.p_value < 1e-3
+
+
+def test_noise_that_two_samples_share_is_no_tumour():
+    rng, scores = np.random.default_rng(8), []
+    for _ in range(12):
+        of_normals = draw(rng, noise=0.1)
+        later, first = (cells(of_normals + draw(rng, fraction, noise=0.02)) for fraction in (0, 0.1))
+        template = plasma.Template(0 * first.ratio, first.ratio, 0.1, 0)
+        scores.append(plasma.known_tumour(plasma.Spectrum(later), plasma.USUAL_NOISE, template).p_value)
+    assert np.median(scores) > 0.1
 
 
 def test_a_plain_tumour_keeps_the_fraction_of_its_purity(test_data):

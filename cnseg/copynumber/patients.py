@@ -53,13 +53,17 @@ class Called:
         """Return ratios to the neutral level."""
         return np.exp2((log2 - self.neutral) / self.compression)
 
-    def ratios_at(self, other: Profile) -> Floats:
-        """Return the segments' ratio at another sample's probes. What may be inherited or an artefact is neutral."""
-        chrom = pd.Series(np.repeat(np.array(other.chromosomes, object), np.diff(other.offsets)))
-        ratios = np.where(
-            self._filtered_as(PASS, "weak_evidence"), self.ratio(self.calls["log2"].to_numpy(np.float64)), 1
-        )
-        return np.append(ratios, 1)[self.rows(chrom, (other.start + other.end) // 2)]
+    def at(self, other: Profile) -> tuple[Floats, Floats]:
+        """Return the calls' ratio at another sample's probes, and the log2 that this one's same probes add to theirs.
+
+        A call that may be inherited or an artefact is neutral.
+        """
+        own, chrom = self.profile, np.repeat(np.array(other.chromosomes, object), np.diff(other.offsets))
+        log2, row = self.calls["log2"].to_numpy(np.float64), self.rows(pd.Series(chrom), (other.start + other.end) // 2)
+        ratios = np.append(np.where(self._filtered_as(PASS, "weak_evidence"), self.ratio(log2), 1), 1)
+        probe = np.minimum(own.locate(chrom, other.start, self.genome.key), len(own) - 1)
+        same = (probe >= 0) & (row >= 0) & (own.start[probe] == other.start)
+        return ratios[row], np.where(same, own.log2[probe] - log2[row], 0) / self.compression
 
 
 class Patient:

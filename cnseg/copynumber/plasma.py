@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -77,8 +78,8 @@ class Cells:
         probe[used] = cell
         total, inside = sums(cell, weight), sums(block[cell], start - origin) / np.bincount(block[cell])
         usual = _usual(keys, arm[heads], inside) if genome.build else np.zeros(len(heads))
-        mean = np.bincount(cell, weight * _without_outliers(log2 - median(log2), weight)) / total
-        return cls(np.exp2(mean) - 1, total, block, probe, chrom[heads], arm[heads], start[heads] / width, usual)
+        ratio = np.bincount(cell, weight * clipped_ratios(log2, weight)) / total
+        return cls(ratio, total, block, probe, chrom[heads], arm[heads], start[heads] / width, usual)
 
     def averaged(self, values: Floats, weight: Floats) -> Floats:
         """Return each cell's mean of some values of the probes."""
@@ -94,11 +95,13 @@ class Cells:
         means = np.bincount(self.block, self.weight * values) / self.block_weight
         return means, values - means[self.block]
 
+    def scatter(self, one: Floats, other: Floats) -> float:
+        """Return the covariance within blocks of two sets of values, for a cell of weight 1."""
+        return float(self.weight @ (self.split(one)[1] * other)) / (len(one) - len(self.arm))
+
     @cached_property
     def variance(self) -> float:
-        """The variance of a cell of weight 1, from the scatter within blocks."""
-        scatter = self.weight @ self.split(self.ratio)[1] ** 2
-        return max(float(scatter) / (len(self.ratio) - len(self.arm)), 1e-10)
+        return max(self.scatter(self.ratio, self.ratio), 1e-10)
 
     def covariance(self) -> FloatMatrix:
         """Return the second moment of tumours' karyotypes, scaled to an SD of 1. Waves mimic their mean too."""
@@ -123,11 +126,12 @@ def _usual(keys: list[str], arm: Ints, inside: Floats) -> Floats:
     return np.array([np.interp(at, range(len(values)), values) for at, values in zip(blocks, known, strict=True)]) / 100
 
 
-def _without_outliers(log2: Floats, weight: Floats) -> Floats:
-    """Clip what the noise and the sample's own spread cannot explain, such as germline variants."""
-    noise = robust_sd(np.diff(log2) / np.sqrt(1 / weight[1:] + 1 / weight[:-1])) / np.sqrt(weight)
-    limit = OUTLIER_SDS * np.maximum(noise, robust_sd(log2))
-    return np.clip(log2, -limit, limit)
+def clipped_ratios(log2: Floats, weight: Floats) -> Floats:
+    """Return the ratios to the median, less 1, clipped where neither noise nor the sample's own spread explains them."""
+    ratio = np.exp2(np.minimum(log2 - median(log2), 30)) - 1
+    noise = robust_sd(np.diff(ratio) / np.sqrt(1 / weight[1:] + 1 / weight[:-1])) / np.sqrt(weight)
+    limit = OUTLIER_SDS * np.maximum(noise, robust_sd(ratio))
+    return np.clip(ratio, -limit, limit)
 
 
 @dataclass(frozen=True)
@@ -212,17 +216,46 @@ def any_tumour(sample: Spectrum, shares: Floats, test: bool) -> Finding:
     return Finding(float(np.mean(bayes_factors >= bayes_factors[0])), likelihood)
 
 
-def known_tumour(sample: Spectrum, shares: Floats, karyotype: Floats, spread: float) -> Finding:
-    """Regress the cells on a karyotype, by generalized least squares under each kind of noise.
+def _wiener_filter(sample: Spectrum, shares: Floats, observed: Floats, white: float) -> Floats:
+    """Return the tumour's expected share in each coordinate of another sample, whose white noise has this variance."""
+    tumour = AMPLITUDES[:, None] ** 2 * sample.gain
+    variances = tumour + white + (shares @ WAVES**2) * sample.gain
+    logs = _log_densities(observed[None], np.zeros_like(variances), variances)[0]
+    return np.average(tumour / variances, axis=0, weights=np.exp(logs - logs.max()))
 
-    `spread` is the SD of the log of the karyotype's scale, which is that of the fraction in the sample that gave it.
+
+class Template(NamedTuple):
+    """Another sample of the patient in this one's cells: the ratios of its calls less 1, and what those leave.
+
+    `spread` is the SD of the log of its tumour `fraction`.
     """
-    cells, along = sample.cells, sample.turned(karyotype)
-    fine, precision = cells.split(karyotype)[1], cells.weight / cells.variance
-    information = along**2 @ (1 / sample.noise).T + precision @ fine**2 / INFLATION
-    score = along * sample.observed @ (1 / sample.noise).T + precision @ (fine * cells.ratio) / INFLATION
-    slope, error = score / information, information**-0.5
-    logs = _log_densities(sample.observed[None], np.outer(slope, along), sample.noise)[0]
+
+    called: Floats
+    residual: Floats
+    fraction: float
+    spread: float
+
+
+def known_tumour(sample: Spectrum, shares: Floats, source: Template) -> Finding:
+    """Regress the cells on the karyotype of a source, by generalized least squares under each kind of noise.
+
+    A noisy source has few calls, so the tumour in its residual is added to them. Their errors would flatten the slope,
+    so they are an instrument for the posterior mean of all the source's tumour. The noise that both samples owe to
+    their normals would raise the slope, and is measured within the blocks.
+    """
+    cells, (called, residual, fraction, spread) = sample.cells, source
+    white, shared = (cells.scatter(residual, other) / cells.variance for other in (residual, cells.ratio))
+    rest, whole = sample.turned(residual), sample.turned(called + residual)
+    kept, kept_of_whole = (_wiener_filter(sample, shares, seen, max(white, 1e-9)) for seen in (rest, whole))
+    along, fine = whole - (1 - kept) * rest, cells.split(called)[1]
+
+    def product(blocks: Floats, inside: Floats) -> Floats:
+        return along * blocks @ (1 / sample.noise).T + cells.weight @ (fine * inside) / cells.variance / INFLATION
+
+    expected = kept_of_whole * whole / fraction
+    unit, score = product(expected, fine / fraction), product(sample.observed, cells.ratio) - shared * kept.sum()
+    slope, error = score / unit, np.sqrt(product(along, fine)) / np.abs(unit)
+    logs = _log_densities(sample.observed[None], np.outer(slope, expected), sample.noise)[0]
     weights = shares * np.exp(logs - logs.max())
     p_value = weights @ [NormalDist().cdf(-z) for z in slope / error] / weights.sum()
     error = np.hypot(error, np.maximum(slope, 0) * max(spread, _GRID_STEP))

@@ -10,7 +10,16 @@ import numpy as np
 import pandas as pd
 
 from cnseg.copynumber.patients import Called, Patient
-from cnseg.copynumber.plasma import Cells, Finding, Spectrum, any_tumour, known_tumour, learn_noise
+from cnseg.copynumber.plasma import (
+    Cells,
+    Finding,
+    Spectrum,
+    Template,
+    any_tumour,
+    clipped_ratios,
+    known_tumour,
+    learn_noise,
+)
 from cnseg.copynumber.plasma_prior import SPREADS
 from cnseg.core.arrays import Floats, rounded, significant
 from cnseg.core.genome import Genome
@@ -117,13 +126,13 @@ def _beside(
     sample: Called, spectrum: Spectrum, own: Estimate, source: Called, known: Estimate, noise: Floats, rate: float
 ) -> Estimate:
     """Look for the tumour of another sample, if that one's calls amount to a karyotype."""
-    cells = spectrum.cells
-    ratio = cells.averaged(source.ratios_at(sample.profile), sample.profile.weight)
-    karyotype = np.minimum((ratio / ratio.mean() - 1) / known.fraction, MAX_KARYOTYPE)
-    if karyotype.std() < SPREADS[0] / 2:
+    cells, weight, (called, rest) = spectrum.cells, sample.profile.weight, source.at(sample.profile)
+    ratio, residual = (cells.averaged(values, weight) for values in (called, clipped_ratios(rest, weight)))
+    change = np.minimum(ratio / ratio.mean() - 1, MAX_KARYOTYPE * known.fraction)
+    if change.std() < SPREADS[0] / 2 * known.fraction:
         return own
     spread = np.nan_to_num(np.log(known.high / known.low) / (2 * _Z95))
-    finding = known_tumour(spectrum, noise, karyotype, spread)
+    finding = known_tumour(spectrum, noise, Template(change, residual, known.fraction, spread))
     p_value = np.fmin(finding.p_value / KNOWN_SHARE, own.p_value / (1 - KNOWN_SHARE))
     if finding.p_value > KNOWN_SHARE * rate and p_value <= rate:
         return own._replace(p_value=p_value)
