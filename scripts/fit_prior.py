@@ -15,13 +15,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from cnseg import read_segments
 from cnseg.copynumber.evidence import weigh_segments
 from cnseg.copynumber.levels import neutral_level
-from cnseg.copynumber.likelihood import MAX_COPIES, NOISE_MIXTURE, TOTALS, copies_gained, log_likelihoods
+from cnseg.copynumber.likelihood import MAX_COPIES, NOISE_MIXTURE, TOTALS, log_likelihoods
 from cnseg.copynumber.pools import observations, pool
-from cnseg.copynumber.prior import PRIOR_FILE, Prior, copy_counts, log_sum, step_term
+from cnseg.copynumber.prior import PRIOR_FILE, Prior, copy_counts, step_term
 from cnseg.copynumber.purity import DEPTH_SD, grid, ploidies
 from cnseg.core.arrays import FloatMatrix, Floats
 from cnseg.core.columns import by_sample
@@ -53,7 +54,7 @@ class Tumour:
         fitted = np.minimum(candidates.purity, 1)
         purity_miss = (fitted - purity) / (DEPTH_SD[0] + DEPTH_SD[1] * fitted)
         ploidy_miss = (ploidies(pools, candidates, SNP6_COMPRESSION) / ploidy - 1) / PLOIDY_ERROR
-        counts = copy_counts(copies_gained(pools, candidates.steps, SNP6_COMPRESSION), pools.weight, candidates)
+        counts = copy_counts(pools, candidates, SNP6_COMPRESSION)
         agreement = np.log(np.exp(-0.5 * (purity_miss**2 + ploidy_miss**2)) + WRONG)
         return cls(
             log_likelihoods(pools, candidates, SNP6_COMPRESSION, None) + step_term(candidates, counts),
@@ -82,7 +83,7 @@ def fit_minors(states: FloatMatrix, member: FloatMatrix) -> FloatMatrix:
 
 
 def _shares(logs: FloatMatrix) -> FloatMatrix:
-    return np.exp(logs - log_sum(logs))
+    return softmax(logs, axis=0)
 
 
 def _kind_gradients(prior: Prior, counts: FloatMatrix, weight: Floats) -> tuple[Floats, FloatMatrix]:

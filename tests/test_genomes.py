@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from cnseg.core.genome import Genome, check_coordinates
-from cnseg.core.intervals import overlapping_pairs
+from cnseg.core.intervals import merge_loci
 from cnseg.errors import InputError
 
 
@@ -61,7 +61,10 @@ def test_a_row_beyond_the_build_names_the_build_that_fits():
         check_coordinates(spans(("21", 90_000_000, 90_000_001)), "hg19", "f")
 
 
-def test_intervals_that_only_touch_do_not_overlap():
-    left, right = spans(("2", 0, 10), ("1", 0, 10)), spans(("1", 10, 20), ("1", 9, 11), ("2", 0, 1), ("3", 0, 9))
-    assert [rows.tolist() for rows in overlapping_pairs(left, right)] == [[0, 1], [2, 1]]
-    assert [rows.tolist() for rows in overlapping_pairs(left, right.iloc[:1])] == [[], []]
+def test_transcripts_of_one_symbol_merge_across_a_gap_and_no_further():
+    far = 5_000_000_000
+    rows = spans(("2", 0, 10), ("1", 41, 50), ("1", 0, 10), ("1", 20, 30), ("1", 5, 8), ("1", far, far + 1))
+    assert merge_loci(rows.assign(gene=list("AAAABB")), 10).to_numpy().tolist() == [
+        *(["1", 0, 30, "A"], ["1", 41, 50, "A"], ["2", 0, 10, "A"]),
+        *(["1", 5, 8, "B"], ["1", far, far + 1, "B"]),
+    ]

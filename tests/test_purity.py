@@ -11,6 +11,7 @@ from tumours import DIPLOID, DOUBLED, FLAT, MB, copies_of, level, probes_of, tum
 
 from cnseg import CallOptions, call_gains_losses
 from cnseg.copynumber.likelihood import Candidates
+from cnseg.copynumber.pools import Pools
 from cnseg.copynumber.prior import copy_counts
 from cnseg.copynumber.purity import fit_purity
 from cnseg.copynumber.states import assign_states
@@ -126,7 +127,8 @@ def test_uneven_compression_scatters_the_large_changes_most():
 
 def test_a_pool_between_two_copy_numbers_counts_for_both():
     diploid = Candidates(np.array([0.3]), np.array([0]), np.array([2]))
-    counts = copy_counts(np.array([[0.1, -1.4, 1.0]]), np.array([1.0, 1.0, 0.5]), diploid)
+    change, weight = np.log2(1 + 0.3 * np.array([0.1, -1.4, 1.0])), np.array([1.0, 1.0, 0.5])
+    counts = copy_counts(Pools(change, weight, 0 * weight, weight, None), diploid, 1.0)
     _, none, one, *more = counts[0, :6]
     assert 0.2 < none < one
     assert [none + one, *more] == pytest.approx([1, 1, 0.5, 0])

@@ -50,9 +50,8 @@ def test_run_writes_the_stored_tables(case, tmp_path, monkeypatch):
     for name, path in found.items():
         (text, numbers), (stored_text, stored_numbers) = cells(path), cells(stored[name])
         assert text == stored_text, name
-        moved = abs(numbers - stored_numbers) > 1e-3 * abs(stored_numbers).clip(max=100) + 2e-4
-        # Among the landscape's thousands of costs, in single precision, some are rounded the other way on another CPU.
-        assert moved.mean() <= 0.005 if name == "landscape.tsv" else not moved.any(), name
+        last_digit = 0.011 if name == "landscape.tsv" else 2e-4
+        assert (abs(numbers - stored_numbers) <= 1e-3 * abs(stored_numbers).clip(max=100) + last_digit).all(), name
 
 
 def renew():

@@ -28,7 +28,7 @@ from cnseg.io.tables import write_table
 from cnseg.report import style, words
 from cnseg.report.build import Results, build_report
 from cnseg.report.drawing import Paths, text_width
-from cnseg.report.events import annotated_events
+from cnseg.report.events import annotated_columns, annotated_events, arm_columns
 from cnseg.report.figures import cohort_figure, patient_figure, sample_figure
 from cnseg.report.findings import findings
 from cnseg.report.overview import HEAT_PALETTE
@@ -165,7 +165,7 @@ def test_the_summary_names_the_reports_events_before_deeper_variants():
     )
     calls, arms = annotate_genes(calls, AnnotateOptions(genome="hg19")).bed, arms_of("S", ("10q", 0, 130, "loss"))
     (sample,) = build_report(calls, Results(arms=arms), HG19).samples
-    assert annotated_events(calls, arms) == sample.events
+    assert annotated_events(annotated_columns(calls), arm_columns(arms)) == sample.events
     assert [event.name for event in sample.events] == ["EGFR", "CDKN2A/MTAP", "10q", "1q21.3"]
 
 

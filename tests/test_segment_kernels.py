@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from twins import lasso, merge, noise, place, published_mdl, resample, states, viterbi
+from twins import clusters, lasso, merge, noise, place, published_mdl, resample, states, viterbi
 
 from cnseg.alleles.identity import Checks
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.depth import DepthTrack, prefix_sums
+from cnseg.segment.kernels.clusters import find_clusters
 from cnseg.segment.kernels.lasso import total_variation_fit
 from cnseg.segment.kernels.lasso_path import fuse
 from cnseg.segment.kernels.noise import contrast_variance, robust_variance, running_median
@@ -74,11 +75,23 @@ def test_viterbi_finds_the_cheapest_path(values, rng):
 @given(seeds, st.sampled_from([WHITE, WAVY]), st.sampled_from([0, 0.2]))
 def test_e_values_equal_merging_from_scratch(rng, waves, inverse_df):
     values = rng.normal(size=60) + np.repeat(rng.normal(0, 2, 6), 10)
-    clusters = np.array([[0, 0.01, 30], [2, 0.1, 5]])[: rng.integers(3)]
-    depth = replace(DepthTrack.of(values, rng.uniform(0.5, 2, 60), inverse_df), waves=waves, clusters=clusters)
+    levels = np.array([[0, 0.01, 30], [2, 0.1, 5]])[: rng.integers(3)]
+    depth = replace(DepthTrack.of(values, rng.uniform(0.5, 2, 60), inverse_df), waves=waves, clusters=levels)
     search = Search(np.array([0, 1, 25, 60]), rng.normal(0, 0.3, 60), depth, some_alleles(rng, 60))
     edges = np.union1d(search.offsets, rng.integers(60, size=rng.integers(14)))
     assert search.log_e_values(edges) == pytest.approx(merge.log_e_values(search, edges), abs=0.05)
+    assert search.standing(edges, 1).tolist() == edges[search.log_e_values(edges) >= 1].tolist()
+
+
+@given(seeds, st.sampled_from([WHITE, WAVY]))
+def test_clusters_and_the_levels_that_they_give(rng, waves):
+    values, edges = rng.normal(0, 0.3, 200) + rng.integers(3, size=20).repeat(10), np.arange(0, 201, 10)
+    depth = replace(DepthTrack.of(values, rng.uniform(5, 15, 200)), waves=waves).clustered(edges)
+    segments = depth.means(edges[:-1], edges[1:]), depth.variances(edges[:-1], edges[1:])
+    assert find_clusters(*segments) == pytest.approx(clusters.find_clusters(*segments))
+    levels, cost = depth.levels(edges)
+    assert levels == pytest.approx(clusters.shrunken(depth.clusters, *segments), abs=1e-4)
+    assert cost == pytest.approx(clusters.level_cost(depth.clusters, *segments), abs=0.01)
 
 
 @given(seeds, st.sampled_from([WHITE, WAVY]))
@@ -93,12 +106,12 @@ def test_positions_equal_the_full_likelihood(rng, waves):
 @given(tied, seeds)
 def test_states_equal_the_full_forward_backward_algorithm(values, rng):
     sites = (
-        rng.normal(size=(5, 4)).astype(np.float32),
+        rng.lognormal(size=(5, 4)).astype(np.float32),
         rng.integers(5, size=9),
         np.sort(rng.integers(len(values), size=9)),
     )
     probes = (values, rng.uniform(0.5, 3, len(values)), np.array([-1.1, 0, 0, 1.05]), *sites)
-    chain = (rng.choice([0, 3, -np.inf], len(values)), rng.dirichlet([3] * 4), rng.uniform(0.01, 0.2, 4))
+    chain = (rng.choice([1.0, 20, 0], len(values)), rng.dirichlet([3] * 4), rng.uniform(0.01, 0.2, 4))
     assert median_states(*probes, *chain).tolist() == states.median_states(*probes, *chain).tolist()
 
 

@@ -4,6 +4,7 @@ Both kinds give densities relative to that of a fraction drawn uniformly, which 
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,6 @@ def distinct(codes: Ints) -> tuple[Ints, Ints]:
     return first, row
 
 
-def _rising(first: Floats, step: float, count: int) -> Float32Matrix:
-    """Return the log of `first * (first + step) * ...`, a row for each number of factors from 0 to `count`."""
-    logs = np.zeros((count + 1, len(first)))
-    np.cumsum(np.log(first + step * np.arange(count)[:, None]), axis=0, out=logs[1:])
-    return logs.astype(np.float32)
-
-
 @dataclass(frozen=True)
 class Counts:
     """Beta-binomial counts. `spread` is the SD beyond the binomial's of a balanced site's fraction.
@@ -49,13 +43,13 @@ class Counts:
 
     @classmethod
     def of(cls, ref: Floats, alt: Floats) -> "Counts":
-        depth = np.nan_to_num(ref + alt)
+        depth = np.fmax(ref + alt, 0)
         scale = MAX_DEPTH / np.maximum(depth, MAX_DEPTH)
         return cls(
             np.rint(np.where(depth > 0, alt, 0) * scale).astype(np.int64), np.rint(depth * scale).astype(np.int64)
         )
 
-    @property
+    @cached_property
     def baf(self) -> Floats:
         return self.alt / np.where(self.depth > 0, self.depth, np.nan)
 
@@ -83,14 +77,10 @@ class Counts:
 
     def density(self, fractions: Floats) -> Float32Matrix:
         """Return each site's density (rows) at each true fraction (columns)."""
+        from cnseg.alleles.kernels.counts import beta_binomial
+
         chance = self.bias * fractions / (self.bias * fractions + 1 - fractions)
-        chance = self.error + (1 - 2 * self.error) * chance
-        step, most, ref = 4 * self.spread**2, int(self.depth.max(initial=0)), self.depth - self.alt
-        factorial = _rising(np.ones(1), 1, most + 1)
-        logs = _rising(chance, step, most)[self.alt]
-        logs += _rising(1 - chance, step, most)[ref]
-        logs += (factorial[1:] - _rising(np.ones(1), step, most))[self.depth] - factorial[self.alt] - factorial[ref]
-        return np.exp(np.maximum(logs, -30, out=logs), out=logs)
+        return beta_binomial(self.alt, self.depth, self.error + (1 - 2 * self.error) * chance, 4 * self.spread**2)
 
 
 @dataclass(frozen=True)

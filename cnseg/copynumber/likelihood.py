@@ -4,9 +4,9 @@ If the neutral level has `b` copies, `c` copies sit at a ratio of `1 + (c - b) *
 is told by the alleles, where there are any, and by the prior.
 """
 
-import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,11 +36,15 @@ class Candidates:
     column: Ints
     copies: Ints
 
-    @property
+    @cached_property
     def step(self) -> Floats:
         return self.steps[self.column]
 
-    @property
+    @cached_property
+    def log_step(self) -> Floats:
+        return np.log(self.step)
+
+    @cached_property
     def purity(self) -> Floats:
         """Above 1 where the changes are larger than a pure tumour's."""
         return purity_of_step(self.step, self.copies)
@@ -51,7 +55,7 @@ class Candidates:
         return Candidates(self.steps[used], column, self.copies[rows])
 
 
-def ratio_sd(ratio: Floats, error: Floats, scatter: float) -> Floats:
+def ratio_sd(ratio: Floats, error: Floats, scatter: Floats | float) -> Floats:
     """Return the SD of each ratio about the level of its copy number, given the error of its log2."""
     return np.hypot(np.log(2) * ratio * np.hypot(error, STRETCH * scatter * np.log2(ratio)), scatter)
 
@@ -62,67 +66,53 @@ def _fraction_kernel() -> FloatMatrix:
     for sd, share in FRACTION_SCATTER:
         part = np.exp(-0.5 * ((_FRACTIONS[:, None] - MINOR_FRACTIONS) / sd) ** 2)
         kernel += share * part / part.sum(1, keepdims=True)
-    return kernel
+    return kernel.T
 
 
 def fraction_likelihoods(log_likelihood: FloatMatrix) -> FloatMatrix:
-    """Return each segment's likelihood (columns) if its state has each fraction (rows, see `fraction_row`)."""
-    return _fraction_kernel() @ np.exp(log_likelihood - log_likelihood.max(1, keepdims=True)).T
+    """Return each segment's likelihood (rows) if its state has each fraction (columns, see `fraction_column`)."""
+    # Products too small for a normal float would take a hundred times as long.
+    return np.exp(np.maximum(log_likelihood - log_likelihood.max(1, keepdims=True), -200)) @ _fraction_kernel()
 
 
-def fraction_row(fraction: FloatMatrix) -> IntMatrix:
-    """Return the row of `fraction_likelihoods` for either allele's fraction."""
+def fraction_column(fraction: FloatMatrix) -> IntMatrix:
+    """Return the column of `fraction_likelihoods` for either allele's fraction."""
     return np.rint(np.maximum(0.5 - np.abs(fraction - 0.5), 0) / _FRACTIONS[1]).astype(np.int64)
 
 
-def allele_likelihoods(
-    log_likelihood: FloatMatrix, candidates: Candidates, minor_odds: FloatMatrix
-) -> tuple[FloatMatrix, FloatMatrix]:
-    """Return the likelihood of the pools' alleles if clonal and if not, as [candidate, total copies, pool].
+class AlleleLikelihoods(NamedTuple):
+    """Each pool's likelihood (rows) of each allele fraction (columns), and of any from there to a half.
 
-    `minor_odds[candidate, state]` is the probability of the state, given its total. A subclonal pool may have any
-    fraction from that of complete LOH to a half.
+    A subclonal pool may have any fraction from complete LOH's to a half. `fractions[candidate, state]` is a column.
     """
-    table = fraction_likelihoods(log_likelihood)
-    rows = fraction_row(allele_fraction(np.minimum(candidates.purity, 0.999)[:, None], TOTALS, MINORS))
-    of_total = (np.arange(MAX_COPIES + 1)[:, None] == TOTALS) * minor_odds[:, None]
-    above = np.cumsum(table[::-1], 0) / np.arange(1, len(table) + 1)[:, None]
-    return of_total @ table[rows], above[::-1][rows[:, MINORS == 0]]
 
+    exact: FloatMatrix = np.empty((0, 0))
+    at_least: FloatMatrix = np.empty((0, 0))
+    fractions: IntMatrix = np.empty((0, 0), np.int64)
 
-def copies_gained(pools: Pools, steps: Floats, compression: float) -> FloatMatrix:
-    """Return what each of the weighted pools (columns) has over the neutral level, at each step (rows)."""
-    return (np.exp2(pools.change[: len(pools.weight)] / compression) - 1) / steps[:, None]
+    @classmethod
+    def of(cls, log_likelihood: FloatMatrix, candidates: Candidates) -> "AlleleLikelihoods":
+        exact = fraction_likelihoods(log_likelihood)
+        at_least = np.cumsum(exact[:, ::-1], 1)[:, ::-1] / np.arange(exact.shape[1], 0, -1)
+        fractions = allele_fraction(np.minimum(candidates.purity, 0.999)[:, None], TOTALS, MINORS)
+        return cls(exact, at_least, fraction_column(fractions))
 
 
 def log_likelihoods(
-    pools: Pools, candidates: Candidates, compression: float, alleles: tuple[FloatMatrix, FloatMatrix] | None
+    pools: Pools, candidates: Candidates, compression: float, alleles: tuple[AlleleLikelihoods, FloatMatrix] | None
 ) -> FloatMatrix:
     """Return the log likelihood of each candidate (columns) under each of NOISE_MIXTURE (rows).
 
-    A pool has the whole copy number just below it or just above, or is subclonal and lies anywhere between.
+    Beside the `alleles` stands each state's probability (columns) given its total, for each candidate (rows).
     """
-    steps, ratio = candidates.steps, np.exp2(pools.change[: len(pools.weight)] / compression)
-    gained = copies_gained(pools, steps, compression)
-    # These are the largest arrays of a fit, and in single precision their exponentials are several times quicker.
-    excess = (gained - (below := np.floor(gained))).astype(np.float32)
-    sds = np.array([ratio_sd(ratio, pools.error / compression, scatter) for scatter, _ in NOISE_MIXTURE], np.float32)
-    precision = steps.astype(np.float32)[:, None] / sds[:, None]
-    near_low, near_high = (np.exp(np.maximum(-0.5 * np.square(m * precision), -30)) for m in (excess, 1 - excess))
-    subclonal = np.array([share for _, share in NOISE_MIXTURE], np.float32)[:, None, None]
-    height = precision * ((1 - subclonal) / math.sqrt(2 * math.pi))
+    from cnseg.copynumber.kernels.purity import pooled_likelihoods
+
+    ratio, (scatter, subclonal) = pools.ratios(compression), np.array(NOISE_MIXTURE).T.copy()
+    depth = ratio - 1, pools.weight, ratio_sd(ratio, pools.error / compression, scatter[:, None]), subclonal, MAX_COPIES
     if alleles is None:  # the candidates of one step are alike
-        per_copy = (np.log(height * (near_low + near_high) + subclonal) @ pools.weight)[:, candidates.column]
+        unused = candidates.copies, *AlleleLikelihoods(), np.empty((0, 0))
+        per_copy = pooled_likelihoods(*depth, candidates.steps, *unused).take(candidates.column, 1)
     else:
-        rows = candidates.column
-        low = below[rows].clip(-MAX_COPIES, MAX_COPIES).astype(np.int64) + candidates.copies[:, None]
-        first = np.arange(len(rows))[:, None] * alleles[0][0].size + np.arange(len(ratio))
-        low, high = (first + total.clip(0, MAX_COPIES) * len(ratio) for total in (low, low + 1))
-        clonal = (height * near_low)[:, rows] * alleles[0].take(low) + (height * near_high)[:, rows] * alleles[0].take(
-            high
-        )
-        between = (1 - excess[rows]) * alleles[1].take(low) + excess[rows] * alleles[1].take(high)
-        per_copy = np.log(clonal + subclonal * between) @ pools.weight
+        per_copy = pooled_likelihoods(*depth, candidates.step, candidates.copies, *alleles[0], alleles[1])
     # Densities per copy become densities per unit of log2, in which steps and compressions can be compared.
-    scale = pools.weight @ np.log(ratio) - pools.weight.sum() * np.log(candidates.step * compression)
-    return per_copy + scale
+    return per_copy + (pools.weight @ np.log(ratio / compression) - pools.weight.sum() * candidates.log_step)

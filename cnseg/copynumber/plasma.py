@@ -127,7 +127,7 @@ def _usual(keys: list[str], arm: Ints, inside: Floats) -> Floats:
 
 
 def clipped_ratios(log2: Floats, weight: Floats) -> Floats:
-    """Return the ratios to the median, less 1, clipped where neither noise nor the sample's own spread explains them."""
+    """Return the ratios to the median, less 1, clipped beyond both the noise and the sample's own spread."""
     ratio = np.exp2(np.minimum(log2 - median(log2), 30)) - 1
     noise = robust_sd(np.diff(ratio) / np.sqrt(1 / weight[1:] + 1 / weight[:-1])) / np.sqrt(weight)
     limit = OUTLIER_SDS * np.maximum(noise, robust_sd(ratio))

@@ -40,6 +40,10 @@ class Pools:
     weight: Floats
     alleles: FloatMatrix | None
 
+    def ratios(self, compression: float) -> Floats:
+        """Return the ratio to the neutral level of each pool that has a weight."""
+        return np.exp2(self.change[: len(self.weight)] / compression)
+
 
 def observations(share: Floats) -> Floats:
     """Return how many observations a pool counts for, given its share of the genome."""

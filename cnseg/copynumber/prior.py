@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from cnseg.copynumber.likelihood import MAX_COPIES, Candidates
+from cnseg.copynumber.pools import Pools
 from cnseg.core.arrays import FloatMatrix, Floats
 
 PRIOR_FILE = Path(__file__).with_name("prior.json")
@@ -26,7 +27,6 @@ SHARED = 0.6
 PLAIN_KINDS = ((2, 2.0, 0.3), (2, 1.4, 0.25), (2.9, 0.9, 0.015))
 #: In those kinds, what lies below no copies, and at none, is rarer still by these factors.
 PLAIN_LOSSES = (0.01, 0.15)
-_GAINS = np.arange(-MAX_NEUTRAL_COPIES - 1, MAX_COPIES + 1)
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,16 @@ class Prior:
 
     def log_odds(self, likelihoods: FloatMatrix, counts: FloatMatrix) -> tuple[Floats, Floats]:
         """Return each candidate's log probability as a tissue, and as one of PLAIN_KINDS with the cleanest noise."""
+        from cnseg.copynumber.kernels.purity import log_sum
+
         kinds, karyotypes = _plain_kinds()
         tissue = log_sum(self.noise[:, None] + likelihoods) + log_sum(self.karyotype_terms(counts))
         return tissue, likelihoods[0] + log_sum(kinds + karyotypes @ counts.T)
 
     def minor_odds(self, counts: FloatMatrix) -> FloatMatrix:
         """Return each state's probability (columns) given its total, in the kinds that suit each candidate (rows)."""
+        from cnseg.copynumber.kernels.purity import log_sum
+
         terms = self.karyotype_terms(counts)
         return np.exp(terms - log_sum(terms)).T @ np.exp(self.minors)
 
@@ -74,21 +78,12 @@ def _plain_kinds() -> tuple[FloatMatrix, FloatMatrix]:
     return np.log(probability), np.log(odds / odds.sum(1, keepdims=True))
 
 
-@cache
-def _copies_of_gains() -> FloatMatrix:
-    copies = (np.arange(1, MAX_NEUTRAL_COPIES + 1)[:, None] + _GAINS).clip(-1, MAX_COPIES)
-    return np.eye(MAX_COPIES + 2)[copies + 1]
-
-
-def copy_counts(gained: FloatMatrix, weight: Floats, candidates: Candidates) -> FloatMatrix:
+def copy_counts(pools: Pools, candidates: Candidates, compression: float) -> FloatMatrix:
     """Return the observations at each copy number from -1 (columns), for each candidate (rows)."""
-    place = gained.clip(_GAINS[0], _GAINS[-2]) - _GAINS[0]
-    below = place.astype(np.int64)
-    upper = ((place - below - 0.5) / SHARED + 0.5).clip(0, 1) * weight
-    cells = (below + len(_GAINS) * np.arange(len(place))[:, None]).ravel()
-    size = len(_GAINS) * len(place)
-    counts = np.bincount(cells, (weight - upper).ravel(), size) + np.bincount(cells + 1, upper.ravel(), size)
-    return (counts.reshape(len(place), -1) @ _copies_of_gains())[candidates.copies - 1, candidates.column]
+    from cnseg.copynumber.kernels.purity import weights_by_copies
+
+    fits = candidates.steps, candidates.column, candidates.copies
+    return weights_by_copies(pools.ratios(compression) - 1, pools.weight, *fits, MAX_COPIES, SHARED)
 
 
 def step_term(candidates: Candidates, counts: FloatMatrix) -> Floats:
@@ -96,11 +91,5 @@ def step_term(candidates: Candidates, counts: FloatMatrix) -> Floats:
 
     The first and last of `counts` are open-ended, so they spread over the ratios, however few copies those are.
     """
-    purity, log_step = candidates.purity, np.log(candidates.step)
-    return np.interp(purity, *PURITIES) + 2 * np.log(purity) + (counts[:, 0] + counts[:, -1] - 1) * log_step
-
-
-def log_sum(terms: FloatMatrix) -> Floats:
-    """Return the log of the sum of exponentials along the first axis."""
-    top = terms.max(0)
-    return top + np.log(np.exp(np.maximum(terms - top, -50), dtype=np.float32).sum(0))
+    by_purity = np.interp(candidates.purity, *PURITIES) + 2 * np.log(candidates.purity)
+    return by_purity + (counts[:, 0] + counts[:, -1] - 1) * candidates.log_step

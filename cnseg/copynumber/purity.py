@@ -1,13 +1,13 @@
 """Purity, ploidy and compression: the posterior over a grid, its distinct solutions, and how sure the best one is."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
 
 from cnseg.copynumber.levels import can_centre, neutral_level, unlisted_bases
-from cnseg.copynumber.likelihood import Candidates, allele_likelihoods, copies_gained, log_likelihoods
+from cnseg.copynumber.likelihood import AlleleLikelihoods, Candidates, log_likelihoods
 from cnseg.copynumber.pools import Pools, count_events, pool
 from cnseg.copynumber.prior import MAX_NEUTRAL_COPIES, copy_counts, load_prior, step_term
 from cnseg.copynumber.states import assign_states
@@ -86,7 +86,7 @@ def grid() -> Candidates:
     """Return every step with every copy number of the neutral level that makes a possible purity."""
     copies = np.arange(1, MAX_NEUTRAL_COPIES + 1)[:, None]
     rows, column = np.nonzero(step_of_purity(MAX_PURITY, copies) >= STEPS)
-    return Candidates(STEPS, column, rows + 1)
+    return Candidates(STEPS, column.copy(), rows + 1)
 
 
 @cache
@@ -106,7 +106,7 @@ class Posterior:
     ploidy: FloatMatrix
     log_odds: FloatMatrix
 
-    @property
+    @cached_property
     def probability(self) -> FloatMatrix:
         odds = np.exp(np.maximum(self.log_odds, -300)) * np.isfinite(self.log_odds)
         return odds / odds.sum()
@@ -119,15 +119,13 @@ def ploidies(pools: Pools, candidates: Candidates, compression: float) -> Floats
 
 def _log_odds(pools: Pools, candidates: Candidates, compressions: dict[float, float], use_alleles: bool) -> FloatMatrix:
     """Return likelihood times prior, for each compression (rows) and candidate (columns)."""
-    prior, alleles, rows = load_prior(), None, []
+    prior, rows = load_prior(), []
+    seen = AlleleLikelihoods.of(pools.alleles, candidates) if use_alleles and pools.alleles is not None else None
     for compression, log_prior in compressions.items():
-        counts = copy_counts(copies_gained(pools, candidates.steps, compression), pools.weight, candidates)
-        if use_alleles and pools.alleles is not None:
-            alleles = allele_likelihoods(pools.alleles, candidates, prior.minor_odds(counts))
+        counts = copy_counts(pools, candidates, compression)
+        alleles = (seen, prior.minor_odds(counts)) if seen else None
         tissue, plain = prior.log_odds(log_likelihoods(pools, candidates, compression, alleles), counts)
-        rows.append(
-            (tissue if use_alleles else np.logaddexp(tissue, plain)) + step_term(candidates, counts) + log_prior
-        )
+        rows.append((tissue if seen else np.logaddexp(tissue, plain)) + step_term(candidates, counts) + log_prior)
     return np.array(rows)
 
 
@@ -163,7 +161,7 @@ def _solution(pools: Pools, neutral: float, purity: float, copies: int, compress
 def _peaks(posterior: Posterior, pools: Pools, neutral: float) -> list[Solution]:
     """Return the distinct solutions, the likeliest first. Each is the posterior mean over its peak."""
     candidates, left = posterior.candidates, posterior.probability
-    log_step, solutions = np.log(candidates.step), list[Solution]()
+    log_step, solutions = candidates.log_step, list[Solution]()
     while len(solutions) <= MAX_LISTED and left.any() and (len(solutions) < 2 or left.sum() >= MIN_LISTED):
         marginal = left.sum(0)
         centre, copies = log_step[top := marginal.argmax()], int(candidates.copies[top])

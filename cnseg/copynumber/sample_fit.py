@@ -1,18 +1,18 @@
 """The fit of one sample: its purity, ploidy and sex. segment-mdl and call-gains-losses share it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from cnseg.copynumber.evidence import Evidence, weigh_segments
 from cnseg.copynumber.levels import neutral_level
 from cnseg.copynumber.pools import count_events
 from cnseg.copynumber.purity import MIN_EVENTS, Fit, Solution, fit_purity
 from cnseg.copynumber.sex import Sex, SexEvidence, infer_sex, pseudoautosomal
-from cnseg.core.arrays import Bools, Columns, Floats
+from cnseg.core.arrays import Bools, Columns, FloatMatrix, Floats, Ints
 from cnseg.core.assay import Assay
 from cnseg.core.genome import SEX_CHROMOSOMES
 from cnseg.core.mixture import Mixture
@@ -70,11 +70,13 @@ class SampleFit:
         ends = (replace(self.mixture, purity=end) for end in (self.fit.purity_low, self.fit.purity_high) if end > 0)
         return [end.anchored(self.fit.baseline_copies, self.fit.neutral) for end in ends]
 
-    def expected(self, chrom: str, copies: ArrayLike) -> Floats:
-        """Return the log2 at which each copy number sits on a chromosome."""
-        kind, mixture = self.segments.genome.kind(chrom), self.mixture
-        as_autosome = np.asarray(copies) * (2 if self.sex.germline(kind) == 1 else 1)
-        return mixture.log2(as_autosome) + mixture.compression * self.sex.offset(kind)
+    def expected(self, chromosomes: Sequence[str], copies: Ints) -> FloatMatrix:
+        """Return the log2 at which each copy number (columns) sits on each chromosome (rows)."""
+        kinds, mixture = list(map(self.segments.genome.kind, chromosomes)), self.mixture
+        single, offset = np.array([(self.sex.germline(kind) == 1, self.sex.offset(kind)) for kind in kinds]).T[
+            ..., None
+        ]
+        return mixture.log2(copies * (1 + single)) + mixture.compression * offset
 
 
 def _constitutional(sample: Sample) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnseg.copynumber.likelihood import fraction_likelihoods, fraction_row, ratio_sd
+from cnseg.copynumber.likelihood import fraction_column, fraction_likelihoods, ratio_sd
 from cnseg.core.arrays import Bools, FloatMatrix, Floats, IntMatrix
 from cnseg.core.mixture import Mixture
 from cnseg.core.segments import Segments
@@ -59,10 +59,10 @@ def _likelihoods(
     ratio = np.maximum(mixture.dose(mixture.copies(segments.log2)) / mixture.dose(mixture.ploidy), 1e-3)
     sd = ratio_sd(np.maximum(ratio, 0.1), segments.error / mixture.compression, SCATTER)
     miss = (mixture.dose(total) / mixture.dose(mixture.ploidy) - ratio[column]) / sd[column]
-    depth = (1 + miss**2 / DEGREES) ** (-(DEGREES + 1) / 2)
+    depth = np.exp(-(DEGREES + 1) / 2 * np.log(1 + miss**2 / DEGREES))
     if table is None:
         return depth
-    return depth * table[fraction_row(mixture.allele_fraction(total, minor)), np.arange(len(ratio))[column]]
+    return depth * table[np.arange(len(ratio))[column], fraction_column(mixture.allele_fraction(total, minor))]
 
 
 def _prior(

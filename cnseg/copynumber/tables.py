@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from cnseg.copynumber.allelic import Allelic, allelic_states
 from cnseg.copynumber.arms import call_arms
@@ -14,8 +13,8 @@ from cnseg.copynumber.qc import verdict
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.copynumber.scores import genome_scores
 from cnseg.core.arrays import Columns, rounded
-from cnseg.core.columns import as_frame, flags, repeated
-from cnseg.core.schemas.calls import ARMS, LANDSCAPE, call_names
+from cnseg.core.columns import flags, repeated
+from cnseg.core.schemas.calls import LANDSCAPE, call_names
 from cnseg.core.stats import weighted_quantiles
 from cnseg.segment.profile import Profile
 from cnseg.specs.call import CallOptions
@@ -29,10 +28,6 @@ class SampleCalls:
     row: dict[str, Any]
     landscape_columns: Columns
     arm_columns: Columns
-
-    @property
-    def arms(self) -> pd.DataFrame:
-        return as_frame([self.arm_columns], ARMS)
 
 
 def _call_columns(table: Columns, fit: SampleFit, calls: SegmentCalls, filtered: Filtered, allelic: Allelic) -> Columns:

@@ -21,7 +21,7 @@ Columns = dict[str, NDArray[Any]]
 
 def rounded(values: ArrayLike, decimals: int = 4) -> Floats:
     """Round for output. Adding zero turns -0.0 into 0.0."""
-    return np.round(np.asarray(values, dtype=np.float64), decimals).astype(np.float64, copy=False) + 0.0
+    return np.asarray(values, dtype=np.float64).round(decimals) + 0.0
 
 
 def significant(values: ArrayLike, digits: int = 3) -> Floats:
@@ -38,5 +38,5 @@ def sums(group: Ints, values: ArrayLike) -> Floats:
 def expand(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """Return `i` and `j` for every `j` in `first[i]:last[i]`."""
     counts = np.maximum(last - first, 0)
-    owner = np.repeat(np.arange(len(first)), counts)
-    return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts - first, counts)
+    owner = np.arange(len(first)).repeat(counts)
+    return owner, np.arange(len(owner)) - (counts.cumsum() - counts - first).take(owner)

@@ -32,7 +32,9 @@ _TYPES = {
     "Float32Matrix": types.Array(types.float32, 2, "C", readonly=True),
     "FloatMatrix": types.Array(types.float64, 2, "C", readonly=True),
 }
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+#: Unless `fastmath` is stated, a function takes that of its first caller.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": False}
+_INNER = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
 class Locator(caching.InTreeCacheLocator):
@@ -94,4 +96,9 @@ def inner(function: Function) -> Function:
 
     It may make no array, and so counts no references, which would cost more than most such functions do.
     """
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_INNER)(function))
+
+
+def reduction(function: Function) -> Function:
+    """Like `inner`, for sums and maxima of numbers that are not NaN. Taken in any order, they are vectorized."""
+    return cast(Function, numba.njit(**_INNER | {"fastmath": {"reassoc", "nnan", "nsz"}})(function))

@@ -3,27 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import Ints
+from cnseg.core.arrays import Ints, expand
 from cnseg.core.genome import STRIDE
-from cnseg.core.intervals import overlapping_pairs
 from cnseg.genes.index import ADDED, GeneIndex
 
 
 def _distances(index: GeneIndex, gene: Ints, low: Ints, high: Ints) -> Ints:
     """Return how far genes are from overlapping spans of the line: 0 if they do, and 1 if they touch."""
     return np.maximum(np.maximum(index.low[gene] - high, low - index.high[gene]) + 1, 0)
-
-
-def _candidates(index: GeneIndex, regions: pd.DataFrame, origin: Ints, peak_high: Ints) -> tuple[Ints, Ints]:
-    """Pair each region with the genes that it overlaps, and with the nearest on either side of its peak."""
-    genes = pd.DataFrame({"chrom": index.low // STRIDE, "start": index.start, "end": index.end})
-    row, gene = overlapping_pairs(regions[["start", "end"]].assign(chrom=origin // STRIDE), genes)
-    after = np.searchsorted(index.low, peak_high)
-    reach = np.maximum.accumulate(np.append(-1, index.high))
-    beside, rows = np.append(np.searchsorted(reach, reach[after]) - 1, after), np.tile(np.arange(len(origin)), 2)
-    same = np.append(genes["chrom"], np.nan)[beside] == origin[rows] // STRIDE
-    pairs = np.unique([np.append(row, rows[same]), np.append(gene, beside[same])], axis=1)
-    return pairs[0], pairs[1]
 
 
 def annotate_regions(index: GeneIndex, regions: pd.DataFrame) -> pd.DataFrame:
@@ -37,7 +24,7 @@ def annotate_regions(index: GeneIndex, regions: pd.DataFrame) -> pd.DataFrame:
         origin + regions[name].to_numpy(np.int64) for name in ("start", "end", "peak_start", "peak_end")
     )
     middle = (peak_low + peak_high) // 2
-    row, gene = _candidates(index, regions, origin, peak_high)
+    row, gene = expand(np.searchsorted(index.low, origin), np.searchsorted(index.low, origin + STRIDE))
     outside, off_peak = (_distances(index, gene, a[row], b[row]) for a, b in ((low, high), (peak_low, peak_high)))
     order = np.lexsort((_distances(index, gene, middle[row], middle[row]), off_peak, outside > 0, row))
     row, gene, outside, off_peak = row[order], gene[order], outside[order], off_peak[order]

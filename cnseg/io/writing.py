@@ -1,7 +1,7 @@
 """Tab-separated output, by pyarrow. A float is written as the shortest text that reads back as the same float."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -24,6 +24,7 @@ _MIN_ROWS, _MAX_WAITING, _MAX_FRAMES = 2000, 20_000, 256
 _MAX_ROWS = 1 << 17
 #: pyarrow quotes all text or none, which bedtools cannot read. So our own few quotes pass through it as this byte.
 _QUOTE = "\1"
+_MISSING = pa.array(["NA"])
 _PLAIN = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 14, delimiter="\t", quoting_style="none")
 _RGB = {call: ",".join(map(str, bytes.fromhex(colour[1:]))) for call, colour in CALL_COLOURS.items()}
 
@@ -46,15 +47,16 @@ def _escaped(text: pa.Array, schema: Schema) -> pa.Array:
 def _cells(column: pd.Series, schema: Schema) -> pa.Array:
     """Format each distinct value once: names repeat, and so do rounded floats."""
     if isinstance(values := column.array, pd.Categorical):
-        texts, codes = as_text(pd.Series(values.categories)), pa.array(values.codes, mask=values.codes < 0)
-        return _escaped(texts, schema).take(codes).fill_null("NA")
+        texts = _escaped(as_text(pd.Series(values.categories)), schema)
+        return pa.concat_arrays([_MISSING, texts]).take(values.codes + 1)
     if column.dtype.kind not in "iufb":
         return _escaped(as_text(column), schema).fill_null("NA")
-    array = pa.array(column, from_pandas=True)
-    if column.dtype.kind != "f" and not array.null_count:
-        return array
+    array = pa.array(column.to_numpy() if isinstance(column.dtype, np.dtype) else column)
+    if column.dtype.kind == "i":
+        return array.cast(pa.string()).fill_null("NA") if array.null_count else array.cast(pa.string())
     array = array.dictionary_encode(null_encoding="encode")
-    return array.dictionary.cast(pa.string()).fill_null("NA").take(array.indices)
+    distinct = pa.array(array.dictionary.to_numpy(zero_copy_only=False), array.dictionary.type, from_pandas=True)
+    return distinct.cast(pa.string()).fill_null("NA").take(array.indices)
 
 
 def _as_bed(frame: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
@@ -79,7 +81,7 @@ def _joined(frames: list[Any]) -> pd.DataFrame:
 
 def row_texts(frame: pd.DataFrame | Mapping[str, Any], schema: Schema) -> list[bytes]:
     """Return each row as a writer would write its cells, for a table whose rows repeat their parts."""
-    cells = [_cells(column, schema).cast(pa.string()) for _, column in _joined([frame]).items()]
+    cells = [_cells(column, schema) for _, column in _joined([frame]).items()]
     texts = pc.replace_substring(pc.binary_join_element_wise(*cells, "\t"), _QUOTE, '"')
     return texts.cast(pa.binary()).to_numpy(zero_copy_only=False).tolist()
 
@@ -102,6 +104,7 @@ class TableWriter:
         self._waiting: list[Any] = []
         self._waiting_rows = 0
         self._started = False
+        self._last: dict[Hashable, tuple[pd.Series, pa.Array]] = {}
         self.file = open(path or os.devnull, "wb")  # noqa: PTH123, SIM115
 
     def __enter__(self) -> Self:
@@ -143,6 +146,12 @@ class TableWriter:
             error.filename = self.path
             raise
 
+    def _texts(self, column: pd.Series) -> pa.Array:
+        """The samples of one assay have the same loci, whose text is made once."""
+        if column.name not in self._last or not self._last[column.name][0].array.equals(column.array):
+            self._last[column.name] = column, _cells(column, self._schema)
+        return self._last[column.name][1]
+
     def _put_table(self, columns: list[pa.Array]) -> None:
         sink = pa.BufferOutputStream()
         pyarrow.csv.write_csv(pa.table(columns, [""] * len(columns)), sink, _PLAIN)
@@ -166,7 +175,7 @@ class TableWriter:
             self._put(("\t".join(names).replace(_QUOTE, '"') + "\n").encode())
         for first in range(0, len(frame), _MAX_ROWS):
             part = frame.iloc[first : first + _MAX_ROWS] if len(frame) > _MAX_ROWS else frame
-            self._put_table([_cells(column, schema) for _, column in part.items()])
+            self._put_table([self._texts(column) for _, column in part.items()])
 
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str] | None, schema: Schema | None = None) -> None:

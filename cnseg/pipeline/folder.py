@@ -12,7 +12,7 @@ import pandas as pd
 from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions, write_recurrence
 from cnseg.copynumber.call_gains_losses import Calls, gather, judge
 from cnseg.copynumber.tumour_fraction import needs_probes, tumour_fraction
-from cnseg.core.columns import joined
+from cnseg.core.columns import columns_of, joined
 from cnseg.core.sample import Sheet
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
 from cnseg.core.schemas.patients import CHANGES
@@ -80,7 +80,7 @@ def _write_samples(results: Iterable[SampleResult], pipeline: Pipeline, out: Pat
                 breakpoints.write(result.breakpoints)
             calls.write(result.annotated.table)
             genes.write(result.annotated)
-            summary.add(result.annotated, result.called)
+            summary.add(result.called.row["sample"], columns_of(result.annotated.table))
             segments.append(result.segments)
             called.append(result.called)
     if not called:
@@ -191,4 +191,4 @@ def run_files(files: RunFiles, options: RunOptions) -> Outcome:
         )
         if not options.no_report:
             _write_report(inputs)
-    return Outcome(summary.text(called.samples, regions), failure)
+    return Outcome(summary.text(called.samples, called.arms, regions), failure)

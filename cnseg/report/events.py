@@ -3,8 +3,9 @@
 Only calls that passed their filters make events.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -83,9 +84,9 @@ class Genes:
     row: Ints
 
 
-def directions(names: np.ndarray) -> Ints:
+def directions(names: Iterable[str]) -> Ints:
     """Return 1 for each gene that is well known for gains, -1 for losses, and otherwise 0."""
-    return np.array([LANDMARKS.get(name, 0) for name in names], dtype=np.int64)
+    return np.fromiter(map(LANDMARKS.get, names, repeat(0)), np.int64)
 
 
 def worded(calls: Columns) -> Columns:
@@ -98,16 +99,22 @@ def arm_columns(arms: pd.DataFrame) -> Columns:
     return worded(call_columns(arms)) | {"arm": texts(arms, "arm")}
 
 
-def annotated_events(calls: pd.DataFrame, arms: pd.DataFrame) -> list[Event]:
+def annotated_columns(calls: pd.DataFrame) -> Columns:
+    """Take calls for `annotated_events`."""
+    return worded(call_columns(calls)) | {name: texts(calls, name) for name in ("genes", "listed_genes")}
+
+
+def annotated_events(calls: Columns, arms: Columns | None) -> list[Event]:
     """Find the events of calls that name their own genes and bands, if they have any."""
-    columns, cells = worded(call_columns(calls)), texts(calls, "genes")
-    rows = np.lexsort((np.abs(columns["change"]), np.abs(columns["level"])))
-    rows = rows[~(columns["probes"][rows] < SUPPORTING_PROBES) | np.isfinite(columns["q_value"][rows])]
-    strongest = {gene: row for row in rows.tolist() for gene in cells[row].split(",") if gene}
-    names, listed = np.array(list(strongest), dtype=object), set(",".join(texts(calls, "listed_genes")).split(","))
-    is_listed = np.array([name in listed for name in names], dtype=bool)
-    genes = Genes(names, is_listed, directions(names), np.array([*strongest.values()], np.int64))
-    return find_events(columns, arm_columns(arms), genes if any(cells) else None)
+    rows = np.lexsort((np.abs(calls["change"]), np.abs(calls["level"])))
+    rows = rows[~(calls["probes"][rows] < SUPPORTING_PROBES) | np.isfinite(calls["q_value"][rows])]
+    strongest: dict[str, int] = {}
+    for row in rows[calls["genes"][rows] != ""].tolist():
+        strongest.update(zip(calls["genes"][row].split(","), repeat(row)))
+    names, listed = np.array(list(strongest), dtype=object), set(",".join(calls["listed_genes"]).split(","))
+    is_listed = np.fromiter(map(listed.__contains__, strongest), bool)
+    genes = Genes(names, is_listed, directions(strongest), np.fromiter(strongest.values(), np.int64))
+    return find_events(calls, arms, genes if any(calls["genes"]) else None)
 
 
 def find_events(calls: Columns, arms: Columns | None, genes: Genes | None) -> list[Event]:

@@ -1,11 +1,13 @@
 """The few lines with which `cnseg run` ends."""
 
+import numpy as np
 import pandas as pd
 
-from cnseg.copynumber.call_gains_losses import SampleCalls
-from cnseg.genes.annotate_genes import Annotated
+from cnseg.core.arrays import Columns
+from cnseg.core.columns import as_frame, by_sample
+from cnseg.core.schemas.calls import CALLS
 from cnseg.genes.index import GeneIndex
-from cnseg.report.events import Event, annotated_events, region_headlines, span_text
+from cnseg.report.events import Event, annotated_columns, annotated_events, arm_columns, region_headlines, span_text
 from cnseg.report.words import known, no_change_words, one_line
 
 MAX_SAMPLES, MAX_EVENTS, MAX_GENES, MAX_ARMS, MAX_REGIONS = 10, 4, 4, 12, 8
@@ -20,16 +22,13 @@ def _event(event: Event) -> str:
     return f"  {event.change:<13} {copies}log2 {event.log2:+.2f}  {event.place}  {' '.join(event.genes)}".rstrip()
 
 
-def _events(calls: pd.DataFrame, arms: pd.DataFrame) -> list[str]:
+def _events(calls: Columns, arms: Columns | None) -> list[str]:
     """Return the first focal events, in the report's order, and the altered arms."""
-    if calls.empty:
-        return []
     lines = [_event(event) for event in annotated_events(calls, arms) if not event.broad][:MAX_EVENTS]
-    signs = {"gain": "+", "loss": "-"}
-    if changed := [signs[call] + arm for arm, call in zip(arms["arm"], arms["call"], strict=True) if call in signs]:
-        lines.append(f"  {'arms':<14}{_shortened(changed, MAX_ARMS)}")
-    if neutral := arms["arm"][arms["loh"].fillna(False).astype(bool) & (arms["call"] == "neutral")].tolist():
-        lines.append(f"  {'LOH of arms':<14}{_shortened(neutral, MAX_ARMS)}")
+    if arms is not None:
+        signed = (np.where(arms["level"] > 0, "+", "-") + arms["arm"])[arms["level"] != 0]
+        listed = {"arms": signed, "LOH of arms": arms["arm"][arms["loh"] & (arms["level"] == 0)]}
+        lines += [f"  {kind:<14}{_shortened(list(names), MAX_ARMS)}" for kind, names in listed.items() if len(names)]
     return lines
 
 
@@ -51,19 +50,22 @@ class Summary:
 
     def __init__(self, index: GeneIndex | None) -> None:
         self._index = index
-        self._events: dict[str, list[str]] = {}
+        self._calls: dict[str, Columns] = {}
 
-    def add(self, annotated: Annotated, called: SampleCalls) -> None:
-        """Take one sample's results, and its calls with their genes."""
-        if len(self._events) < MAX_SAMPLES:
-            self._events[called.row["sample"]] = _events(annotated.bed, called.arms)
+    def add(self, sample: str, calls: Columns) -> None:
+        """Take one sample's calls, with their genes."""
+        if len(self._calls) < MAX_SAMPLES:
+            self._calls[sample] = calls
 
-    def text(self, samples: pd.DataFrame, regions: pd.DataFrame | None) -> str:
+    def text(self, samples: pd.DataFrame, arms: pd.DataFrame, regions: pd.DataFrame | None) -> str:
         """Return the summary of a sample table, ending with the strongest recurrent regions if they were sought."""
         lines, count = [], len(samples)
-        for row in map(known, samples[samples["sample"].isin(self._events)].to_dict("records")):
+        calls = by_sample(as_frame(self._calls.values(), CALLS), annotated_columns)
+        own_arms = by_sample(arms[arms["sample"].isin(self._calls)], arm_columns)
+        for row in map(known, samples[samples["sample"].isin(self._calls)].to_dict("records")):
+            events = _events(calls[name], own_arms.get(name)) if (name := row["sample"]) in calls else []
             quiet = [] if "tumour_fraction_high" in row or row["qc"] == "fail" else [f"  {no_change_words(row)}"]
-            lines += [f"{row['sample']}: {one_line(row)}", *(self._events[row["sample"]] or quiet)]
+            lines += [f"{name}: {one_line(row)}", *(events or quiet)]
         if count > MAX_SAMPLES:
             tally = ", ".join(f"{(samples['qc'] == verdict).sum()} {verdict}" for verdict in ("pass", "warn", "fail"))
             lines.append(f"... and {count - MAX_SAMPLES} more in samples.tsv. QC of all {count}: {tally}")

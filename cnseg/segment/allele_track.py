@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -72,12 +73,16 @@ class AlleleTrack:
         """Return the edge half-way to each of these sites from the one before."""
         return (self.probe[sites - 1] + self.probe[sites] + 1) // 2
 
+    @cached_property
+    def _chances(self) -> Floats:
+        return prefix_sums(self.chance)
+
     def sums(self, edges: Ints) -> tuple[FloatMatrix, Floats]:
         """Return the log likelihood of all sites before each of the rising edges, and their heterozygous number."""
         from cnseg.segment.kernels.allele_score import cumulative
 
         bounds = np.searchsorted(self.probe, edges)
-        return cumulative(self.table, self.row, bounds), prefix_sums(self.chance)[bounds]
+        return cumulative(self.table, self.row, bounds), self._chances[bounds]
 
     def likeliest(self, edges: Ints) -> tuple[Ints, Floats]:
         """Return the column of each segment's likeliest fraction, and by how many nats it differs from the last's."""

@@ -81,7 +81,7 @@ def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Genera
     )
     length, precision = int(np.clip(lengths @ lengths / n, 20, size / 20)), own.weights[-1] / n
     offsets = np.append(np.arange(0, size, length), size)
-    levels = rng.choice(own.expected_levels(edges), len(offsets) - 1, p=lengths / n)
+    levels = rng.choice(own.levels(edges)[0], len(offsets) - 1, p=lengths / n)
     values = resample(own.residuals(edges), size, own.waves.block_length(n), rng, balanced=True) / np.sqrt(precision)
     depth = DepthTrack.of(values + np.repeat(levels, np.diff(offsets)), np.full(size, precision))
     waves = fit_waves(depth.weights, depth.totals, offsets)  # joining blocks shortens the waves a little
@@ -96,5 +96,5 @@ def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Genera
 def breakpoint_p_values(measured: Measured, edges: Ints, resamples: int, rng: np.random.Generator) -> Floats:
     """Return, for each edge inside a chromosome, the chance that noise gives one as strong at a given probe."""
     search = measured.search
-    strengths = search.log_e_values(edges)[~np.isin(edges, search.offsets)] + np.log(len(search))
+    strengths = search.log_e_values(edges)[search.inside(edges)] + np.log(len(search))
     return draw_null(search, measured.likely, resamples, rng).rate(strengths)

@@ -27,9 +27,10 @@ def _class_variance(log2: Floats, weight: Floats) -> Floats:
         return np.full(len(log2), robust_variance(squares))
     expected = (1 / weight[1::stride] + 1 / weight[:-1:stride]) / 2
     sizes = GROUP_PROBES * 2 ** np.arange(20)  # the lightest probes differ most, so their groups are smallest
-    groups = np.split(np.argsort(expected, kind="stable"), (len(squares) - sizes[2 * sizes <= len(squares)])[::-1])
+    order = np.argsort((256 * np.log2(expected)).clip(-30_000, 30_000).astype(np.int16), kind="stable")  # by radix
+    groups = np.split(order, (len(squares) - sizes[2 * sizes <= len(squares)])[::-1])
     groups[:1] = np.array_split(groups[0], np.clip(len(groups[0]) // GROUP_PROBES, 1, HEAVY_GROUPS))
-    x = np.array([np.median(expected[group]) for group in groups])
+    x = np.array([expected[group[len(group) // 2]] for group in groups])
     y = np.maximum.accumulate([robust_variance(squares[group]) for group in groups])
     return np.interp(1 / weight, x, y) * np.maximum(1 / (weight * x[-1]), 1)
 
@@ -68,7 +69,11 @@ def _lone(distance: Floats, offsets: Ints) -> Bools:
     lone = np.abs(distance) > OUTLIER_SDS
     far = np.flatnonzero(lone)
     sizes = np.sort(np.abs(distance[far]))
-    pairs = far[:-1][(np.diff(far) == 1) & (distance[far[:-1]] * distance[far[1:]] > 0) & ~np.isin(far[1:], offsets)]
+    pairs = far[:-1][
+        (np.diff(far) == 1)
+        & (distance[far[:-1]] * distance[far[1:]] > 0)
+        & (offsets[offsets.searchsorted(far[1:])] != far[1:])
+    ]
     lone[pairs] = lone[pairs + 1] = False
     ends = np.append(offsets[:-1], offsets[1:] - 1)
     size = np.abs(distance[ends])

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cnseg.core.arrays import FloatMatrix, Floats, Ints
-from cnseg.segment.clusters import NO_CLUSTERS, find_clusters, shrunken
 from cnseg.segment.waves import WHITE, Waves
 
 COMMON_LEVELS, SPREAD_LEVELS = 32, 32
-WAVINESS_PROBES = 100
+WAVINESS_PROBES, CLUSTERED_SEGMENTS = 100, 200
 
 
 def prefix_sums(values: Floats) -> Floats:
@@ -39,7 +38,7 @@ class DepthTrack:
     @classmethod
     def of(cls, values: Floats, precision: Floats, inverse_df: float = 0.0) -> "DepthTrack":
         sums = prefix_sums(precision), prefix_sums(precision * values)
-        return cls(values, precision, *sums, inverse_df, WHITE, NO_CLUSTERS)
+        return cls(values, precision, *sums, inverse_df, WHITE, np.zeros((0, 3)))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -66,19 +65,24 @@ class DepthTrack:
         """Return its standard error."""
         return np.sqrt(self.variances(first, last))
 
-    def expected_levels(self, edges: Ints) -> Floats:
-        """Return the segments' means, each drawn towards the cluster that it may belong to."""
-        means = self.means(edges[:-1], edges[1:])
-        return shrunken(self.clusters, means, self.variances(edges[:-1], edges[1:])) if len(self.clusters) else means
+    def levels(self, edges: Ints) -> tuple[Floats, float]:
+        """Return the segments' means, each drawn towards the cluster that it may belong to, and their cost in nats."""
+        from cnseg.segment.kernels.clusters import clustered_levels
+
+        return clustered_levels(edges, self.weights, self.totals, self.waves.curve, self.clusters)
 
     def clustered(self, edges: Ints) -> "DepthTrack":
         """Return the track with the clusters of these segments' levels."""
-        first, last = edges[:-1], edges[1:]
-        return replace(self, clusters=find_clusters(self.means(first, last), self.variances(first, last)))
+        from cnseg.segment.kernels.clusters import find_clusters
+
+        means, variances = self.means(edges[:-1], edges[1:]), self.variances(edges[:-1], edges[1:])
+        surest = variances.argsort(kind="stable")[:CLUSTERED_SEGMENTS]
+        return replace(self, clusters=find_clusters(means[surest], variances[surest]))
 
     def residuals(self, edges: Ints) -> Floats:
         """Return the standardized distances from the segment means."""
-        return (self.values - np.repeat(self.means(edges[:-1], edges[1:]), np.diff(edges))) * np.sqrt(self.precision)
+        first, last = edges[:-1], edges[1:]
+        return (self.values - self.means(first, last).repeat(last - first)) * np.sqrt(self.precision)
 
     def grid(self) -> Floats:
         """Return levels to try. Half follow the local means, to be dense where the data are; half span the range."""

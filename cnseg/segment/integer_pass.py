@@ -4,11 +4,12 @@ A level that is known need not be paid for, so shorter and fainter events are wo
 more exactly. Subclones and amplicons lie between the states: a segment that its own level describes better stays.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise, starmap
 
 import numpy as np
 
-from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.arrays import Bools, FloatMatrix, Floats, Ints
 from cnseg.core.mixture import Mixture
 from cnseg.core.workers import ordered_map
 from cnseg.segment.profile import Profile
@@ -28,17 +29,19 @@ def _chain(total: Ints, state: Ints, length: Ints, cut: Bools) -> tuple[Floats, 
     return entered / entered.sum(), np.where(commonest == np.arange(len(total)), leave[0], leave[1])
 
 
-def integer_edges(profile: Profile, edges: Ints, expected: Callable[[str, Ints], Floats], purity: float) -> Ints:
-    """Return new edges. `expected` gives the log2 of each copy number on a chromosome.
+def integer_edges(
+    profile: Profile, edges: Ints, expected: Callable[[Sequence[str], Ints], FloatMatrix], purity: float
+) -> Ints:
+    """Return new edges. `expected` gives the log2 of each copy number (columns) on each chromosome (rows).
 
     A state is a total copy number and, if there are alleles, a minor one.
     """
-    from cnseg.segment.kernels.states import median_states, smoothed_wave
+    from cnseg.segment.kernels.states import MAX_NATS, median_states, smoothed_wave
 
     search, first, last, lengths = profile.measured.search, edges[:-1], edges[1:], np.diff(edges)
     depth, alleles, wave = search.depth, search.alleles, search.depth.waves.local
     total, minor = np.nonzero(COPIES[:, None] >= 2 * COPIES) if alleles else (COPIES, COPIES)
-    levels = np.array([expected(name, COPIES) for name in profile.chromosomes]).take(total, axis=1)
+    levels = expected(profile.chromosomes, total)
     chromosome, means = np.searchsorted(profile.offsets, first, "right") - 1, depth.means(first, last)
     misfits = (levels[chromosome] - means[:, None]) ** 2 / depth.variances(first, last)[:, None] / 2
     table, row, probe, free_fits = np.zeros((0, len(total)), np.float32), first[:0], first[:0], np.zeros(len(first))
@@ -52,28 +55,30 @@ def integer_edges(profile: Profile, edges: Ints, expected: Callable[[str, Ints],
         misfits -= fits[:, columns]
     frequencies, leave = _chain(total, misfits.argmin(axis=1), lengths, np.append(np.diff(chromosome) == 0, False))
 
-    def decode(number: int) -> tuple[Ints, Floats]:
-        """Return a chromosome's states, and how many nats worse than by its free level each segment is described."""
-        span, rows = (
-            slice(*profile.offsets[number : number + 2]),
-            slice(*np.searchsorted(chromosome, [number, number + 1])),
-        )
-        values, precision, free = (
-            depth.values[span],
-            depth.precision[span] / wave[0],
-            np.repeat(means[rows], lengths[rows]),
-        )
+    odds_of_sites = np.exp(np.maximum(table, -MAX_NATS))
+
+    def decode(batch: tuple[int, int]) -> tuple[Ints, Floats]:
+        """Return some chromosomes' states, and how many nats worse than by its free level each segment is described."""
+        offsets, rows = profile.offsets[batch[0] : batch[1] + 1], slice(*chromosome.searchsorted(batch))
+        span, sites = slice(offsets[0], offsets[-1]), probe.searchsorted(offsets)
+        values, precision, free = depth.values[span], depth.precision[span] / wave[0], means[rows].repeat(lengths[rows])
         if wave[1]:  # take out the wave, as it shows around the free segments
             root = np.sqrt(precision)
             values = values - smoothed_wave((values - free) * root, wave) / root
-        own = slice(*np.searchsorted(probe, [span.start, span.stop]))
-        at, chain = probe[own] - span.start, (search.log_odds[span], frequencies, leave)
-        states = median_states(values, precision, levels[number], table, row[own], at, *chain)
-        losses = precision / 2 * ((values - levels[number][states]) ** 2 - (values - free) ** 2)
-        np.subtract.at(losses, at, table[row[own], states[at]].astype(np.float64))
+        odds, states, level = np.exp(search.log_odds[span]), np.empty(len(values), np.int64), np.empty(len(values))
+        for number, start, stop, own in zip(
+            range(*batch), offsets.tolist(), offsets[1:].tolist(), starmap(slice, pairwise(sites)), strict=False
+        ):
+            part = slice(start - span.start, stop - span.start)
+            seen = values[part], precision[part], levels[number], odds_of_sites, row[own], probe[own] - start
+            states[part] = median_states(*seen, odds[part], frequencies, leave)
+            level[part] = levels[number].take(states[part])
+        losses, own = precision / 2 * ((values - level) ** 2 - (values - free) ** 2), slice(sites[0], sites[-1])
+        at = probe[own] - span.start
+        losses -= np.bincount(at, table[row[own], states[at]], len(losses))
         return states, np.add.reduceat(losses, first[rows] - span.start)
 
-    states, losses = map(np.concatenate, zip(*ordered_map(decode, range(len(levels)), profile.threads), strict=True))
+    states, losses = map(np.concatenate, zip(*ordered_map(decode, search.batches(), profile.threads), strict=True))
     new = 1 + np.flatnonzero((states[1:] != states[:-1]) & np.isfinite(search.log_odds[1:]))
     inside = np.searchsorted(new, last) - np.searchsorted(new, first, "right")
     stays = losses + free_fits - np.log(leave.max()) * inside > OWN_LEVEL_PENALTY

@@ -10,7 +10,6 @@ from cnseg.core.genome import MAX_CHROMOSOMES
 from cnseg.core.loci import Loci
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.cleaning import MIN_SD, cleaned_depth, gap_log_odds
-from cnseg.segment.clusters import level_cost
 from cnseg.segment.search import Search, penalty
 from cnseg.segment.waves import SPANS, Waves, fit_waves
 
@@ -52,10 +51,10 @@ def _description_length(measured: Measured) -> float:
     depth, first, last = measured.search.depth, measured.likely[:-1], measured.likely[1:]
     residuals, n, waves = depth.residuals(measured.likely), len(depth), depth.waves
     misfit = residuals @ (residuals - smoothed_wave(residuals, waves.local)) / waves.local[0]
-    means, inner = depth.means(first, last), ~np.isin(first[1:], measured.search.offsets)
+    means, inner = depth.means(first, last), measured.search.inside(first[1:])
     blur = POSITION_BLUR * depth.sd**2 / (np.diff(means)[inner] ** 2 + MIN_SD**2)
     segments = np.log(np.e * n / (measured.breakpoints + 1) / np.minimum(1 + blur, np.diff(first)[inner])).sum()
-    segments += level_cost(depth.clusters, means, depth.variances(first, last))
+    segments += depth.levels(measured.likely)[1]
     return n / 2 * np.log(misfit * waves.innovation + MIN_SD) + segments + 2 * np.log(n) * len(waves.variances)
 
 
@@ -72,7 +71,7 @@ def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Mea
         return search.with_waves(waves.capped(ASSAY_PROBES, most * waves.variances.sum()))
 
     def standing(search: Search) -> Ints:
-        values = search.log_e_values(candidates)
+        values = search.log_e_values(candidates, penalty(0))
         return candidates[values >= penalty(int(np.sum(values >= FAIR)) - len(search.offsets))]
 
     current = white = search.with_waves(Waves(start.variances[:1], np.zeros(1)))
@@ -89,7 +88,7 @@ def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Mea
         # Waves that do not show at close range may be faint events, each of which has hidden the next.
         return min(found, _explained(white, candidates), key=_description_length)
     # A faint wave vanishes once its crests are cut out as events. Measured between plain breakpoints alone, it shows.
-    plain = found.likely[current.log_e_values(found.likely) >= PLAIN]
+    plain = current.standing(found.likely, PLAIN)
     if len(plain) == len(found.likely) or len((wavy := between(plain)).depth.waves.variances) == 1:
         return found
     return min(found, _explained(wavy, candidates), key=_description_length)

@@ -3,12 +3,13 @@
 A segmentation is an array of `edges`: probe indices that rise from 0 to n, every chromosome's offset among them.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from cnseg.core.arrays import Floats, Ints
+from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.workers import ordered_map
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.depth import DepthTrack
@@ -41,26 +42,27 @@ class Search:
     def with_waves(self, waves: Waves) -> "Search":
         return replace(self, depth=replace(self.depth, waves=waves))
 
+    def inside(self, edges: Ints) -> Bools:
+        """Tell which edges are no chromosome's end."""
+        return self.offsets[self.offsets.searchsorted(edges)] != edges
+
+    def batches(self) -> Iterable[tuple[int, int]]:
+        """Yield runs of whole chromosomes, of about BATCH probes, as indices into `offsets`."""
+        firsts = self.offsets.searchsorted(np.arange(0, len(self), BATCH)).tolist()
+        return pairwise(sorted({*firsts, len(self.offsets) - 1}))
+
     def propose(self, threads: int = 1) -> Ints:
         """Return generous candidate edges: the best path through a grid of levels, as if the noise were white."""
         from cnseg.segment.kernels.viterbi import best_path
 
-        values, precision, grid, log_odds = (
-            self.depth.values,
-            self.depth.precision,
-            self.depth.grid(),
-            self.log_odds.copy(),
-        )
+        depth, grid, log_odds = self.depth, self.depth.grid(), self.log_odds.copy()
         log_odds[self.offsets[:-1]] = np.inf  # a cut between chromosomes is free, so that short ones can go together
-        bounds = np.unique(
-            np.append(self.offsets[np.searchsorted(self.offsets, np.arange(0, len(self), BATCH))], len(self))
-        )
 
-        def path(bounds: tuple[int, int]) -> Ints:
-            span = slice(*bounds)
-            return span.start + best_path(values[span], precision[span], log_odds[span], grid, PATH_PENALTY)
+        def path(batch: tuple[int, int]) -> Ints:
+            span = slice(self.offsets[batch[0]], self.offsets[batch[1]])
+            return span.start + best_path(depth.values[span], depth.precision[span], log_odds[span], grid, PATH_PENALTY)
 
-        return np.unique(np.concatenate([self.offsets, *ordered_map(path, pairwise(bounds.tolist()), threads)]))
+        return np.unique(np.concatenate([self.offsets, *ordered_map(path, self.batches(), threads)]))
 
     def with_allele_cuts(self, edges: Ints, sites: Ints | None = None) -> Ints:
         """Add to some edges a cut before each of the allele track's `sites`: by default, those of its best path."""
@@ -73,8 +75,11 @@ class Search:
         cuts = track.cuts(sites)
         return np.union1d(edges, cuts[np.isfinite(self.log_odds[cuts])])
 
-    def log_e_values(self, edges: Ints) -> Floats:
-        """Return minus the log of the number of breakpoints as strong as each edge that noise would give."""
+    def log_e_values(self, edges: Ints, enough: float = np.inf) -> Floats:
+        """Return minus the log of the number of breakpoints as strong as each edge that noise would give.
+
+        Those that reach `enough` are given as infinite, which saves most of the work.
+        """
         from cnseg.segment.kernels.merge import log_e_values
 
         track = self.depth
@@ -82,14 +87,18 @@ class Search:
         alleles = (np.empty((0, 0)), np.zeros(len(edges)), np.empty(0))
         if self.alleles:
             alleles = (*self.alleles.sums(edges), self.alleles.log_prior)
-        return log_e_values(edges, self.offsets, self.log_odds, *depth, *alleles)
+        return log_e_values(edges, self.offsets, self.log_odds, enough, *depth, *alleles)
+
+    def standing(self, edges: Ints, threshold: float) -> Ints:
+        """Merge away the edges with a lower log E-value."""
+        return edges[self.log_e_values(edges, threshold) >= threshold]
 
     def positions(self, edges: Ints, move: bool = False) -> Ints:
         """Return the lower bound, median and upper bound of each edge's position, as three columns."""
         from cnseg.segment.kernels.place import place
 
         track = self.depth
-        depth = (track.values, track.precision, track.weights, track.expected_levels(edges), track.waves.local)
+        depth = (track.values, track.precision, track.weights, track.levels(edges)[0], track.waves.local)
         alleles = (np.empty((0, 0), np.float32), edges[:0], edges[:0], edges[:0], np.zeros(len(edges)))
         if self.alleles:
             alleles = (self.alleles.table, self.alleles.row, self.alleles.probe, *self.alleles.likeliest(edges))
@@ -98,8 +107,7 @@ class Search:
     def settle(self, edges: Ints, *thresholds: float) -> Ints:
         """For each threshold in turn, merge away the edges with a lower log E-value and place the rest anew."""
         for threshold in thresholds:
-            kept = edges[self.log_e_values(edges) >= threshold]
-            edges = np.ascontiguousarray(self.positions(kept, move=True)[:, 1])
+            edges = self.positions(self.standing(edges, threshold), move=True)[:, 1].copy()
         return edges
 
     def prune(self, edges: Ints, among: int) -> Ints:

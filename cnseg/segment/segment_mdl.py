@@ -84,7 +84,7 @@ def _edges(profile: Profile, sample: Sample, build: str | None) -> Ints:
         return free.likely
     edges = integer_edges(profile, free.likely, fit.expected, fit.purity)
     # The second pass takes the noise for normal, so what it finds must not be far from paying its way.
-    return edges[free.search.log_e_values(edges) >= penalty(free.breakpoints) - INTEGER_CREDIT]
+    return free.search.standing(edges, penalty(free.breakpoints) - INTEGER_CREDIT)
 
 
 def mdl_segments(profile: Profile, options: MdlOptions, sheet: Sheet) -> Columns:

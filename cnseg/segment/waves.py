@@ -1,12 +1,12 @@
 """How noise is correlated along a chromosome: white noise plus at most two first-order autoregressions."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
 
-from cnseg.core.arrays import FloatMatrix, Floats, Ints
+from cnseg.core.arrays import FloatMatrix, Floats, IntMatrix, Ints
 
 WIDTHS = 2 ** np.arange(12)
 SPANS = 2 ** np.arange(0, 9.5, 0.5)  # correlation lengths tried, in probes
@@ -23,8 +23,11 @@ def _sum_variance(ar: Floats, length: Ints) -> FloatMatrix:
 
 _AR = np.append(0, np.exp(-1 / SPANS))  # white noise first
 _SIGNATURES = (4 * _sum_variance(_AR, WIDTHS) - _sum_variance(_AR, 2 * WIDTHS)) / (2 * WIDTHS[:, None])
-_SINGLES = np.array([(0, k) for k in range(1, len(_AR))])
-_PAIRS = np.array([(0, j, k) for j, k in combinations(range(1, len(_AR), 2), 2) if k - j >= 4])
+#: Each model's parts, as indices into _AR; -1 is none.
+_MODELS = np.array(
+    [(0, -1, -1), *((0, k, -1) for k in range(1, len(_AR)))]
+    + [(0, j, k) for j, k in combinations(range(1, len(_AR), 2), 2) if k - j >= 4]
+)
 
 
 @dataclass(frozen=True)
@@ -75,19 +78,29 @@ class Waves:
 WHITE = Waves(np.ones(1), np.zeros(1))
 
 
-def _best_of(models: Ints, observed: Floats, df: Floats) -> tuple[float, Waves]:
-    """Fit each model's variances to the contrast variances by gamma likelihood, and return the best with its cost."""
-    design = _SIGNATURES[: len(observed)].T[models]
-    expected = np.broadcast_to(observed, (len(models), len(observed)))
+@cache
+def _models(widths: int) -> tuple[IntMatrix, FloatMatrix]:
+    """Return the models that so many widths can show, and their parts' signatures.
+
+    A wave slower than the widest window cannot be told from a trend, or from an event.
+    """
+    slowest = np.append(0, SPANS)[_MODELS.max(1)]
+    models = _MODELS[(slowest <= WIDTHS[widths - 1] / 2) & ((_MODELS >= 0).sum(1) <= widths)]
+    return models, _SIGNATURES[:widths].T[models] * (models >= 0)[..., None]
+
+
+def _best_model(observed: Floats, df: Floats) -> Waves:
+    """Fit each model's variances to the contrast variances by gamma likelihood, and return the best."""
+    (models, design), expected = _models(len(observed)), observed
+    unused = np.eye(3) * (models < 0)[:, None]
     for _ in range(2):
-        weighted = design * (df / expected**2)[:, None, :]
-        variances = np.linalg.solve(weighted @ design.swapaxes(1, 2), (weighted @ observed)[..., None])[..., 0]
-        variances = np.maximum(variances, 0)
-        variances[:, 0] = np.maximum(variances[:, 0], MIN_WHITE * observed[0])
+        weighted = design * (df / expected**2)[..., None, :]
+        variances = np.linalg.solve(weighted @ design.swapaxes(1, 2) + unused, (weighted @ observed)[..., None])[..., 0]
+        variances = np.maximum(variances, (MIN_WHITE * observed[0], 0, 0))
         expected = (variances[:, None, :] @ design)[:, 0]
-    costs = (observed / expected + np.log(expected)) @ df / 2
-    best = costs.argmin()
-    return costs[best] + WAVE_PENALTY * (models.shape[1] - 1), Waves(variances[best], _AR[models[best]])
+    best = ((observed / expected + np.log(expected)) @ df / 2 + WAVE_PENALTY * (models > 0).sum(1)).argmin()
+    parts = models[best] >= 0
+    return Waves(variances[best, parts], _AR[models[best, parts]])
 
 
 def fit_waves(weights: Floats, totals: Floats, edges: Ints, widest: int = WIDTHS[-1]) -> Waves:
@@ -95,7 +108,7 @@ def fit_waves(weights: Floats, totals: Floats, edges: Ints, widest: int = WIDTHS
     from cnseg.segment.kernels.noise import contrast_variance
 
     variances, counts = [], []
-    for width in WIDTHS[widest >= WIDTHS]:
+    for width in WIDTHS[widest >= WIDTHS].tolist():
         variance, covered = contrast_variance(weights, totals, edges[1:], width)
         if covered < MIN_DF * 1.5 * width or variance < 1e-6:
             break
@@ -103,11 +116,4 @@ def fit_waves(weights: Floats, totals: Floats, edges: Ints, widest: int = WIDTHS
         counts.append(covered / (1.5 * width))
     if not variances:
         return WHITE
-    observed, df = np.array(variances), 1 / (1 / np.array(counts) + 1 / MAX_DF)
-    fits = []
-    for models in (np.zeros((1, 1), np.int64), _SINGLES, _PAIRS):
-        # A wave slower than the widest window cannot be told from a trend, or from an event.
-        models = models[SPANS[models[:, -1] - 1] * (models[:, -1] > 0) <= WIDTHS[len(observed) - 1] / 2]
-        if len(models) and models.shape[1] <= len(observed):
-            fits.append(_best_of(models, observed, df))
-    return min(fits, key=lambda fit: fit[0])[1]
+    return _best_model(np.array(variances), 1 / (1 / np.array(counts) + 1 / MAX_DF))

@@ -1,12 +1,12 @@
 import numpy as np
 
 
-def median_states(values, precision, levels, table, row, probe, log_odds, frequencies, leave):
+def median_states(values, precision, levels, table, row, probe, place_odds, frequencies, leave):
     """The forward-backward algorithm with full transition matrices."""
     fits = np.exp(-np.minimum(0.5 * precision[:, None] * (values[:, None] - levels) ** 2, 40))
-    np.multiply.at(fits, probe, np.exp(table[row]))
+    np.multiply.at(fits, probe, table[row])
     steps = []
-    for odds in np.exp(log_odds[1:]):
+    for odds in place_odds[1:]:
         chance = np.minimum(leave * odds, 0.5)
         steps.append(np.outer(chance / (1 - frequencies), frequencies))
         np.fill_diagonal(steps[-1], 1 - chance)

@@ -10,7 +10,8 @@ import math
 import numpy as np
 
 from cnseg.core.arrays import Float32Matrix, FloatMatrix, Floats, Ints
-from cnseg.core.jit import inner, kernel
+from cnseg.core.jit import inner, kernel, reduction
+from cnseg.core.kernels.elementary import exp32
 from cnseg.segment.kernels.depth_score import TILT_PENALTY
 
 #: The noise differs by some 8% in variance between regions, so a segment is worth at most this many sites.
@@ -36,17 +37,16 @@ def cumulative(table: Float32Matrix, row: Ints, bounds: Ints) -> FloatMatrix:
     return sums
 
 
-@inner
+@reduction
 def _marginal(alleles: Alleles, a: int, b: int, c: int, d: int) -> float:
     """Return the log likelihood that the sites between edges a and b, and between c and d, share one fraction."""
     sums, _, log_prior = alleles
-    top, total = -np.inf, 0.0
+    top, total = -1e300, 0.0
     for f in range(log_prior.size):
-        top = max(top, log_prior[f] + sums[b, f] - sums[a, f] + sums[d, f] - sums[c, f])
+        term = log_prior[f] + sums[b, f] - sums[a, f] + sums[d, f] - sums[c, f]
+        top = term if term > top else top
     for f in range(log_prior.size):
-        below = log_prior[f] + sums[b, f] - sums[a, f] + sums[d, f] - sums[c, f] - top
-        if below > -9:
-            total += math.exp(below)
+        total += exp32(np.float32(log_prior[f] + sums[b, f] - sums[a, f] + sums[d, f] - sums[c, f] - top))
     return top + math.log(total)
 
 

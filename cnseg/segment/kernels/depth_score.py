@@ -1,4 +1,4 @@
-"""The depth track's log Bayes factors for a cut. After an edit here, delete the cached kernels of merge.py."""
+"""The depth track's log Bayes factors for a cut. After an edit here, delete the cached kernels."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ Depth = tuple[Floats, Floats, Floats, float, FloatMatrix]
 
 
 @inner
-def _sum_variance(curve: Floats, length: int) -> float:
+def sum_variance(curve: Floats, length: int) -> float:
+    """Return the variance of a sum of so many standardized probes."""
     last = curve.size - 1
     return curve[length] if length <= last else curve[last] + (length - last) * (curve[last] - curve[last - 1])
 
@@ -28,10 +29,19 @@ def _half_z2(depth: Depth, difference: float, variance: float, length: int) -> f
     noise has heavy tails, a few probes can be wild together.
     """
     weights, _, curve, inverse_df, _ = depth
-    wavy = 1 - curve[1] * length / _sum_variance(curve, length)
+    wavy = 1 - curve[1] * length / sum_variance(curve, length)
     measured = 4 + (weights.size - 1) / (1.5 + min(length, 0.5 * curve.size) * wavy * wavy)
     df = 1 / (1 / measured + inverse_df / length)
     return 0.5 * df * math.log1p(difference * difference / (variance * df))
+
+
+@inner
+def cluster_odds(clusters: FloatMatrix, k: int, mean: float, variance: float) -> float:
+    """Return the odds that a segment lies at a cluster's level, against a new one."""
+    spread, square = variance + clusters[k, 1], (mean - clusters[k, 0]) ** 2
+    if square >= 30 * spread:
+        return 0.0
+    return clusters[k, 2] * math.sqrt(variance / spread) * math.exp(-0.5 * square / spread)
 
 
 @inner
@@ -39,10 +49,7 @@ def _clustered(clusters: FloatMatrix, mean: float, variance: float) -> float:
     """Return the nats saved in giving a segment's level as one of the clusters, rather than in full."""
     odds = 0.0
     for k in range(clusters.shape[0]):
-        spread = variance + clusters[k, 1]
-        misfit = (mean - clusters[k, 0]) ** 2 / spread
-        if misfit < 30:
-            odds += clusters[k, 2] * math.sqrt(variance / spread) * math.exp(-0.5 * misfit)
+        odds += cluster_odds(clusters, k, mean, variance)
     return math.log1p(odds) if odds else 0.0
 
 
@@ -52,7 +59,7 @@ def depth_step(depth: Depth, i: int, j: int, k: int) -> float:
     weights, totals, curve, _, clusters = depth
     left, right = weights[j] - weights[i], weights[k] - weights[j]
     before, after = (totals[j] - totals[i]) / left, (totals[k] - totals[j]) / right
-    a, b, both = _sum_variance(curve, j - i), _sum_variance(curve, k - j), _sum_variance(curve, k - i)
+    a, b, both = sum_variance(curve, j - i), sum_variance(curve, k - j), sum_variance(curve, k - i)
     p, q = 1 / (left * (j - i)), 1 / (right * (k - j))
     variance = p * a + q * b - math.sqrt(p * q) * (both - a - b)
     saved = _clustered(clusters, before, p * a) + _clustered(clusters, after, q * b)
@@ -68,9 +75,9 @@ def depth_bump(depth: Depth, h: int, i: int, j: int, k: int) -> tuple[float, flo
     before, after = (totals[i] - totals[h]) / left, (totals[k] - totals[j]) / right
     flanks, inside = left + right, (totals[j] - totals[i]) / middle
     outside = (before * left + after * right) / flanks
-    a, b, c = _sum_variance(curve, i - h), _sum_variance(curve, j - i), _sum_variance(curve, k - j)
-    ab, bc = _sum_variance(curve, j - h) - a - b, _sum_variance(curve, k - i) - b - c  # twice the covariances
-    ac = _sum_variance(curve, k - h) - a - b - c - ab - bc
+    a, b, c = sum_variance(curve, i - h), sum_variance(curve, j - i), sum_variance(curve, k - j)
+    ab, bc = sum_variance(curve, j - h) - a - b, sum_variance(curve, k - i) - b - c  # twice the covariances
+    ac = sum_variance(curve, k - h) - a - b - c - ab - bc
     p, q, r = 1 / math.sqrt(left * (i - h)), 1 / math.sqrt(middle * (j - i)), 1 / math.sqrt(right * (k - j))
     tilted = 0.5 * (after - before) ** 2 / (p * p * a + r * r * c - p * r * ac) - TILT_PENALTY
     tilted += _clustered(clusters, before, p * p * a) + _clustered(clusters, after, r * r * c)
@@ -79,7 +86,7 @@ def depth_bump(depth: Depth, h: int, i: int, j: int, k: int) -> tuple[float, flo
     variance = around + q * q * b - p * q * ab - q * r * bc
     saved = _clustered(clusters, inside, q * q * b) + max(tilted, _clustered(clusters, outside, around))
     whole = flanks + middle
-    saved -= _clustered(clusters, (totals[k] - totals[h]) / whole, _sum_variance(curve, k - h) / (whole * (k - h)))
+    saved -= _clustered(clusters, (totals[k] - totals[h]) / whole, sum_variance(curve, k - h) / (whole * (k - h)))
     inflation = variance / (1 / middle + 1 / flanks)
     return _half_z2(depth, inside - outside, variance, j - i) + saved, inflation
 

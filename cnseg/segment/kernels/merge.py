@@ -24,6 +24,7 @@ def log_e_values(
     edges: Ints,
     offsets: Ints,
     log_odds: Floats,
+    enough: float,
     weights: Floats,
     totals: Floats,
     curve: Floats,
@@ -36,8 +37,8 @@ def log_e_values(
     """Return for each edge minus the log of how many breakpoints as strong noise would give in the genome.
 
     That is the sum of the tracks' log Bayes factors and the place's `log_odds`, less the log of the number of tries.
-    `edges` rise from 0 to n and hold the chromosomes' `offsets`, which get infinity. The other arguments are
-    the fields of `Depth` and of `Alleles`.
+    `edges` rise from 0 to n and hold the chromosomes' `offsets`, which get infinity, as do those that reach `enough`.
+    The other arguments are the fields of `Depth` and of `Alleles`.
 
     Again and again the weakest of all moves is made: to drop one breakpoint, or both ends of a segment. An edge gets
     the greatest value given up until it goes, so those above any threshold are a segmentation that stands alone.
@@ -77,7 +78,7 @@ def log_e_values(
                 update(tree, keys, e, min(step, bump))
             e = following[e]
         e = tree[1]
-        if keys[e] == np.inf:
+        if keys[e] >= enough:
             return values
         given_up = max(given_up, keys[e])
         left, stop = previous[e], following[following[e]] if paired[e] else following[e]

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
-from cnseg.core.jit import inner, kernel
+from cnseg.core.jit import kernel, reduction
 
 CLIP = 2.2  # in SDs; about a fifth of the values may be wild before the variance breaks down
 _BEYOND = math.erfc(CLIP / math.sqrt(2))
@@ -36,14 +36,13 @@ def running_median(values: Floats, ends: Ints) -> Floats:
     return medians
 
 
-@inner
+@reduction
 def _clipped_variance(squares: Floats, count: int) -> float:
-    limit, variance = np.inf, 0.0
+    limit, variance = 1e300, 0.0
     for _ in range(60):
-        even = odd = 0.0  # two sums do not wait for each other
-        for i in range(0, count - 1, 2):
-            even, odd = even + min(squares[i], limit), odd + min(squares[i + 1], limit)
-        total = even + odd + (min(squares[count - 1], limit) if count % 2 else 0.0)
+        total = 0.0
+        for i in range(count):
+            total += min(squares[i], limit)
         previous, variance = variance, total / max(count, 1) / CLIPPED_NORMAL
         if abs(variance - previous) <= 2e-3 * variance:
             break
@@ -72,8 +71,8 @@ def contrast_variance(weights: Floats, totals: Floats, ends: Ints, width: int) -
             covered += end - first - width
             for i in range(first + width, end - width + 1, stride):
                 left, right = weights[i] - weights[i - width], weights[i + width] - weights[i]
-                jump = (totals[i + width] - totals[i]) / right - (totals[i] - totals[i - width]) / left
-                squares[count] = jump * jump * left * right / (left + right)
+                jump = (totals[i + width] - totals[i]) * left - (totals[i] - totals[i - width]) * right
+                squares[count] = jump * jump / (left * right * (left + right))
                 count += 1
         first = end
     return _clipped_variance(squares, count), covered

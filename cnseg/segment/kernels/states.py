@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
 from cnseg.core.arrays import Float32Matrix, Floats, Ints
-from cnseg.core.jit import kernel
+from cnseg.core.jit import inner, kernel
+from cnseg.core.kernels.elementary import exp32
 
-MAX_NATS = 40.0  # that one probe can hold against a state
+MAX_NATS = np.float32(40)  # that one probe can hold against a state
 MIN_ODDS = math.exp(-MAX_NATS)
+
+
+@inner
+def _fits(values: Floats, precision: Floats, level: float, out: Any) -> None:
+    for i in range(values.size):
+        out[i] = exp32(-min(np.float32(0.5 * precision[i] * (values[i] - level) ** 2), MAX_NATS))
 
 
 @kernel
@@ -21,68 +29,52 @@ def median_states(
     table: Float32Matrix,
     row: Ints,
     probe: Ints,
-    log_odds: Floats,
+    odds: Floats,
     frequencies: Floats,
     leave: Floats,
 ) -> Ints:
     """Return each probe's posterior median state in a hidden Markov chain, in O(n K) time.
 
-    State k sits at `levels[k]`, and a site at `probe` has the log likelihood `table[row, k]` in it. It is left with
-    chance `leave[k] * exp(log_odds[i])`, at most a half, for another state, chosen in proportion to `frequencies`,
-    which sum to 1 and also give the first state.
+    State k sits at `levels[k]`, and a site at `probe` has the likelihood `table[row, k]` in it. It is left with
+    chance `leave[k] * odds[i]`, at most a half, for another state, chosen in proportion to `frequencies`, which sum to
+    1 and also give the first state.
     """
     n, count = values.size, levels.size
-    forward, fits = np.empty((n, count)), np.empty((n, count))
-    belief, moving, spread = np.empty(count), np.empty(count), np.empty(count)
-    odds, site = np.empty(n), 0
+    forward, fits = np.empty((n, count)), np.empty((count, n), np.float32)
     for k in range(count):
-        belief[k], spread[k] = frequencies[k], 1 / (1 - frequencies[k])
+        _fits(values, precision, levels[k], fits[k])
+    for site in range(probe.size):
+        top = 0.0
+        for k in range(count):
+            top = max(top, fits[k, probe[site]] * np.float64(table[row[site], k]))
+        for k in range(count):
+            fits[k, probe[site]] = max(fits[k, probe[site]] / top * table[row[site], k], MIN_ODDS)
+    # Each pass keeps what does not go through the pool of all that leaves its state, and scales one probe late.
+    kept, spread = np.zeros(count), np.empty(count)
+    for k in range(count):
+        spread[k] = 1 / (1 - frequencies[k])
+    pool = scale = 1.0
     for i in range(n):
-        odds[i] = math.exp(log_odds[i]) if i else 0.0
-        pool = total = 0.0
+        ahead, arriving, pool, total = odds[min(i + 1, n - 1)], pool, 0.0, 0.0
         for k in range(count):
-            left = belief[k] * min(leave[k] * odds[i], 0.5)
-            belief[k], moving[k] = belief[k] - left, left * spread[k]
-            pool += moving[k]
-        for k in range(count):
-            if k and levels[k] == levels[k - 1]:
-                fits[i, k] = fits[i, k - 1]
-            else:
-                misfit = 0.5 * precision[i] * (values[i] - levels[k]) ** 2
-                fits[i, k] = math.exp(-misfit) if misfit < MAX_NATS else MIN_ODDS
-        while site < probe.size and probe[site] == i:
-            top = 0.0
-            for k in range(count):
-                fits[i, k] *= math.exp(table[row[site], k])
-                top = max(top, fits[i, k])
-            for k in range(count):
-                fits[i, k] = max(fits[i, k] / top, MIN_ODDS)
-            site += 1
-        for k in range(count):
-            belief[k] = (belief[k] + (pool - moving[k]) * frequencies[k]) * fits[i, k] + 1e-200
-            total += belief[k]
-        total = 1 / total
-        for k in range(count):
-            belief[k] = forward[i, k] = belief[k] * total
-    states = np.empty(n, np.int64)
+            belief = forward[i, k] = (kept[k] + arriving * frequencies[k]) * (scale * fits[k, i]) + 1e-150
+            moving = belief * min(leave[k] * ahead, 0.5) * spread[k]
+            kept[k], pool, total = belief - moving, pool + moving, total + belief
+        scale = 1 / total
+    states, pool = np.empty(n, np.int64), 1.0
     for k in range(count):
-        belief[k] = 1.0
+        kept[k] = 1.0
     for i in range(n - 1, -1, -1):
-        pool = total = 0.0
+        ahead, scale, pool, total = odds[min(i + 1, n - 1)], 1 / pool, 0.0, 0.0
         for k in range(count):
-            total += forward[i, k] * belief[k]
-        state, below = 0, forward[i, 0] * belief[0]
-        while below < 0.5 * total:
-            state += 1
-            below += forward[i, state] * belief[state]
-        states[i] = state
-        for k in range(count):
-            belief[k] = belief[k] * fits[i, k] + 1e-100
-            pool += belief[k] * frequencies[k]
-        scale = 1 / pool
-        for k in range(count):
-            chance = min(leave[k] * odds[i], 0.5)
-            belief[k] = (belief[k] * (1 - chance) + chance * spread[k] * (pool - belief[k] * frequencies[k])) * scale
+            moving = min(leave[k] * ahead, 0.5) * spread[k]
+            belief = kept[k] * scale * (1 - moving) + moving
+            kept[k] = belief * fits[k, i] + 1e-100
+            pool, total = pool + kept[k] * frequencies[k], total + forward[i, k] * belief
+            forward[i, k] = total
+        states[i] = 0
+        while forward[i, states[i]] < 0.5 * total:
+            states[i] += 1
     return states
 
 

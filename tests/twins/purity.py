@@ -1,0 +1,26 @@
+import numpy as np
+from scipy import stats
+
+from cnseg.copynumber.likelihood import MAX_COPIES, MINORS, TOTALS
+
+
+def pooled_likelihoods(change, weight, sds, subclonal, steps, copies, exact, at_least, fractions, minor_odds):
+    """A sum over every state, for one pool and candidate at a time."""
+    logs = np.zeros((len(subclonal), len(steps)))
+    for c, pool in np.ndindex(len(steps), len(change)):
+        seen, clonal, between = copies[c] + change[pool] / steps[c], 0, 0
+        for total in (np.floor(seen), np.floor(seen) + 1):
+            states = np.clip(total, 0, MAX_COPIES) == TOTALS
+            alleles = minor_odds[c, states] @ exact[pool, fractions[c, states]] if len(exact) else 1
+            clonal += alleles * stats.norm.pdf(seen, total, sds[:, pool] / steps[c])
+            partly = at_least[pool, fractions[c, states & (MINORS == 0)].item()] if len(exact) else 1
+            between += (1 - abs(seen - total)) * partly
+        logs[:, c] += weight[pool] * np.log((1 - subclonal) * clonal + subclonal * between)
+    return logs
+
+
+def weights_by_copies(change, weight, steps, column, copies, band):
+    """Each copy number takes a trapezium of the pools around it."""
+    seen = np.clip(copies[:, None] + change / steps[column, None], -1, MAX_COPIES)
+    distance = np.abs(seen[:, None] - np.arange(-1, MAX_COPIES + 1)[:, None])
+    return np.clip(0.5 + (0.5 - distance) / band, 0, 1) @ weight
