@@ -44,12 +44,12 @@ def _add(group: argparse._ArgumentGroup, param: Param) -> None:
         )
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """Return the parser of every subcommand."""
+def build_parser(only: str | None = None) -> argparse.ArgumentParser:
+    """Return the parser of every subcommand, or of `only` one if there is such a one."""
     parser = argparse.ArgumentParser(prog="cnseg", description="DNA copy-number analysis. Start with `cnseg run`.")
     parser.add_argument("--version", action="version", version=f"cnseg {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for stage in COMMANDS:
+    for stage in [stage for stage in COMMANDS if stage.name == only] or COMMANDS:
         description = f"{stage.summary[0].upper()}{stage.summary[1:]}."
         command = commands.add_parser(stage.name, help=stage.summary, description=description, allow_abbrev=False)
         command.set_defaults(stage=stage)
@@ -94,7 +94,8 @@ def _terminate(number: int, _: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit code: 1 for bad data, 2 for bad usage, 3 for failed QC."""
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = build_parser(next(iter(argv), None)).parse_args(argv)
     name = f"cnseg {arguments.stage.name}"
     log = logging.getLogger("cnseg")
     handler: logging.Handler = logging.StreamHandler()
@@ -134,7 +135,7 @@ def program(*arguments: str) -> NoReturn:
     signal.signal(signal.SIGTERM, _terminate)  # so that temporary files are removed, as after an interrupt
     if isinstance(sys.stdout, io.TextIOWrapper):  # a sample's name must not fail a run on an ASCII terminal
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(100_000)  # imports make objects by the million, and none is garbage
+    gc.set_threshold(1_000_000)  # imports make objects by the hundred thousand, and none is garbage
     code = main([*arguments, *sys.argv[1:]])
     gc.freeze()  # the last collection would walk all of numba's objects, for a fifth of a short job
     sys.exit(code)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -15,6 +14,7 @@ from cnseg.cohort.mask import Mask
 from cnseg.cohort.null import MIN_PROBABILITY, Null
 from cnseg.cohort.peaks import Landscape, Peak
 from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.records import record
 from cnseg.core.stats import benjamini_hochberg
 from cnseg.specs.recurrent import RecurrentOptions
 
@@ -26,7 +26,7 @@ MAX_CHANCE_PEAKS, MIN_OWN_FRACTION = 10, 0.1
 _NO_MASK = Mask(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
-@dataclass(frozen=True)
+@record
 class Region:
     """A `reason` sets it aside."""
 
@@ -36,7 +36,7 @@ class Region:
     reason: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class _Summit:
     """`expected` is how many peaks as strong chance would give, gains and losses together."""
 

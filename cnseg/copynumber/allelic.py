@@ -1,15 +1,16 @@
 """Each segment's major and minor copies: as the input states them, or as its alleles show them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.copynumber.states import assign_states
 from cnseg.core.arrays import Columns, Floats
+from cnseg.core.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Allelic:
     """The state in `cell_fraction` of the tumour cells. `imbalance` is 1 or 0. NaN is what the data cannot tell."""
 

@@ -1,6 +1,6 @@
 """From each segment's level to its call and copy number."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from cnseg.copynumber.evidence import MIN_ERROR
 from cnseg.copynumber.grades import Reading, copy_range, extreme, readings
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.records import record
 from cnseg.specs.call import CallOptions
 
 #: Every whole number this close to the ploidy is neutral. It is over a half, so near 3.5 both 3 and 4 are, and a
@@ -25,7 +26,7 @@ MISS_COPIES, MISS_ERRORS = 0.2, 3.0
 FURTHER = 1.2
 
 
-@dataclass(frozen=True)
+@record
 class SegmentCalls:
     """`call` runs from -2 (deep loss) to 2 (amplification). Copies are NaN where they are not known.
 

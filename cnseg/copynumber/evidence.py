@@ -1,6 +1,5 @@
 """One sample's segments, from any segmenter, with what its probes and its normals say of each."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -11,6 +10,7 @@ from cnseg.copynumber.levels import WHOLE_COVERAGE
 from cnseg.core.arrays import Bools, Columns, Floats, Ints
 from cnseg.core.columns import factorize
 from cnseg.core.genome import MAX_CHROMOSOMES, STRIDE, Genome
+from cnseg.core.records import record
 from cnseg.core.segments import Segments
 from cnseg.core.stats import t_beyond
 from cnseg.errors import InputError
@@ -31,7 +31,7 @@ TELOMERE = 1_000_000
 CENTRAL_QUARTER = 0.637
 
 
-@dataclass(frozen=True)
+@record
 class Evidence:
     """Where nothing has changed, a segment's mean follows Student's t with `scale` and `freedom`.
 

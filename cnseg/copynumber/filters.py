@@ -1,12 +1,11 @@
 """Each call's q-value, and the reasons not to count it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cnseg.copynumber.calls import MISS_ERRORS, SegmentCalls
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.core.arrays import Bools, Floats, Ints, significant
+from cnseg.core.records import record
 from cnseg.core.schemas.calls import FILTERS, PASS
 from cnseg.core.stats import benjamini_hochberg
 from cnseg.specs.call import CallOptions
@@ -27,7 +26,7 @@ _TEXTS = np.array(
 )
 
 
-@dataclass(frozen=True)
+@record
 class Filtered:
     """`q_value` is NaN for a neutral segment, which always passes. `reasons` has a bit for each of FILTERS."""
 

@@ -1,6 +1,6 @@
 """What must hold under every likely fit: the baseline, amplifications and deep losses, and the range of copies."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from cnseg.copynumber.purity import SURE
 from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.mixture import Mixture
+from cnseg.core.records import record
 from cnseg.specs.call import CallOptions
 
 #: Clonal segments scatter this much about their level, as a ratio.
@@ -21,7 +22,7 @@ MAX_DEEP_LOSS = 25_000_000
 SDS = 2.0
 
 
-@dataclass(frozen=True)
+@record
 class Reading:
     """Each segment's copies and their SD under one mixture. Gains and losses are measured from `reference` copies."""
 

@@ -4,7 +4,6 @@ If the neutral level has `b` copies, `c` copies sit at a ratio of `1 + (c - b) *
 is told by the alleles, where there are any, and by the prior.
 """
 
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from cnseg.copynumber.pools import Pools
 from cnseg.core.alleles import MINOR_FRACTIONS
 from cnseg.core.arrays import Bools, FloatMatrix, Floats, IntMatrix, Ints
 from cnseg.core.mixture import allele_fraction, purity_of_step
+from cnseg.core.records import record
 
 #: Copy numbers from this one up are one state: an amplicon's exact count says nothing of purity.
 MAX_COPIES = 9
@@ -28,7 +28,7 @@ FRACTION_SCATTER = ((0.004, 0.8), (0.015, 0.198), (0.2, 0.002))
 _FRACTIONS = np.linspace(0, 0.5, 251)
 
 
-@dataclass(frozen=True)
+@record
 class Candidates:
     """Fits to try. Each has `copies` at the neutral level, and the step `steps[column]`."""
 

@@ -1,7 +1,6 @@
 """A patient's samples side by side: on the union of their breakpoints, and the events that came or went."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from cnseg.core.arrays import Bools, Floats, Ints, rounded
 from cnseg.core.genome import STRIDE, Genome, chromosome_order
+from cnseg.core.records import record
 from cnseg.core.schemas.calls import CALL_NAMES, PASS
 from cnseg.core.schemas.segments import SEGMENTS
 from cnseg.segment.profile import Profile
@@ -20,7 +20,7 @@ SIZE_ERROR = 0.2
 _DIRECTIONS = dict(zip(CALL_NAMES, (-1, -1, 0, 1, 1), strict=True))
 
 
-@dataclass(frozen=True)
+@record
 class Called:
     """A sample's probes and calls. `neutral` is the log2 from which those are measured."""
 

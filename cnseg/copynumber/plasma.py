@@ -7,7 +7,6 @@ sample, as the normals show. docs/methods-plasma.md has the equations.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 from typing import NamedTuple
@@ -17,6 +16,7 @@ import numpy as np
 from cnseg.copynumber import plasma_prior as prior
 from cnseg.core.arrays import FloatMatrix, Floats, Ints, sums
 from cnseg.core.genome import STRIDE, Genome
+from cnseg.core.records import record
 from cnseg.core.stats import median, robust_sd
 
 #: A genome is cut into about this many blocks, 10 Mb in a human, and each block into so many cells.
@@ -41,7 +41,7 @@ EVEN_BELOW = 0.02
 NULL_DRAWS = 1000
 
 
-@dataclass(frozen=True)
+@record
 class Cells:
     """A sample's autosomes, averaged in cells: each one's ratio less 1, its weight, and its block.
 
@@ -134,7 +134,7 @@ def clipped_ratios(log2: Floats, weight: Floats) -> Floats:
     return np.clip(ratio, -limit, limit)
 
 
-@dataclass(frozen=True)
+@record
 class Finding:
     """The p-value of no tumour, and the likelihood of each of FRACTIONS."""
 

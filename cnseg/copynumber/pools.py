@@ -1,10 +1,9 @@
 """A profile pooled into independent observations, and whether they show a tumour at all."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cnseg.core.arrays import FloatMatrix, Floats, Ints, sums
+from cnseg.core.records import record
 from cnseg.core.segments import Segments
 
 #: A pool of this share of the genome would be one observation, and another counts by the square root of its share,
@@ -25,7 +24,7 @@ EVENT_ERRORS, MIN_ERROR, PLAIN = 3.0, 0.007, 0.2
 IMBALANCE = 8.0
 
 
-@dataclass(frozen=True)
+@record
 class Pools:
     """On each chromosome, all that lies at one level; the largest first.
 

@@ -4,7 +4,6 @@ The frequencies in prior.json are fitted to real tumours by scripts/fit_prior.py
 """
 
 import json
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import numpy as np
 from cnseg.copynumber.likelihood import MAX_COPIES, Candidates
 from cnseg.copynumber.pools import Pools
 from cnseg.core.arrays import FloatMatrix, Floats
+from cnseg.core.records import record
 
 PRIOR_FILE = Path(__file__).with_name("prior.json")
 #: Purities, and their log density: even over those of TCGA's tissues, with room left for plasma and for cell lines.
@@ -29,7 +29,7 @@ PLAIN_KINDS = ((2, 2.0, 0.3), (2, 1.4, 0.25), (2.9, 0.9, 0.015))
 PLAIN_LOSSES = (0.01, 0.15)
 
 
-@dataclass(frozen=True)
+@record
 class Prior:
     """All are natural logs.
 

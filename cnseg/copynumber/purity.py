@@ -11,8 +11,9 @@ from cnseg.copynumber.likelihood import AlleleLikelihoods, Candidates, log_likel
 from cnseg.copynumber.pools import Pools, count_events, pool
 from cnseg.copynumber.prior import MAX_NEUTRAL_COPIES, copy_counts, load_prior, step_term
 from cnseg.copynumber.states import assign_states
-from cnseg.core.arrays import Bools, FloatMatrix, Floats, Ints
+from cnseg.core.arrays import FloatMatrix, Floats, Ints
 from cnseg.core.mixture import Mixture, purity_of_step, step_of_purity
+from cnseg.core.records import record
 from cnseg.core.segments import Segments
 
 Status = Literal["estimated", "ambiguous", "not_estimable", "given"]
@@ -92,12 +93,13 @@ def grid() -> Candidates:
 @cache
 def _doubles() -> tuple[Ints, Ints]:
     """Return the candidates whose genome, doubled, is a candidate too, and those doubles."""
-    copies, column = grid().copies, grid().column
-    single, double = np.nonzero((2 * copies[:, None] == copies) & (column[:, None] - OCTAVE == column))
-    return single, double
+    number = np.full((2 * MAX_NEUTRAL_COPIES + 1, len(STEPS) + OCTAVE), -1)
+    number[grid().copies, grid().column] = np.arange(len(grid().copies))
+    double = number[2 * grid().copies, grid().column - OCTAVE]
+    return np.flatnonzero(double >= 0), double[double >= 0]
 
 
-@dataclass(frozen=True)
+@record
 class Posterior:
     """Each of `compressions` (rows) with each of `candidates` (columns). `log_odds` is 0 at its highest."""
 
@@ -151,28 +153,27 @@ def _posterior(
     return Posterior(candidates, np.array(list(compressions)), ploidy, log_odds - log_odds.max())
 
 
-def _solution(pools: Pools, neutral: float, purity: float, copies: int, compression: float) -> Solution:
+def _mixture(pools: Pools, neutral: float, purity: float, copies: int, compression: float) -> Mixture:
     purity, compression = round(min(purity, 1.0), 4), round(compression, 3)
     mixture = Mixture(purity, compression=compression).anchored(copies, neutral)
-    ploidy = pools.share @ mixture.copies(neutral + pools.change)
-    return Solution(replace(mixture, ploidy=round(float(ploidy), 2)), copies)
+    return replace(mixture, ploidy=round(float(pools.share @ mixture.copies(neutral + pools.change)), 2))
 
 
 def _peaks(posterior: Posterior, pools: Pools, neutral: float) -> list[Solution]:
     """Return the distinct solutions, the likeliest first. Each is the posterior mean over its peak."""
-    candidates, left = posterior.candidates, posterior.probability
-    log_step, solutions = candidates.log_step, list[Solution]()
-    while len(solutions) <= MAX_LISTED and left.any() and (len(solutions) < 2 or left.sum() >= MIN_LISTED):
-        marginal = left.sum(0)
-        centre, copies = log_step[top := marginal.argmax()], int(candidates.copies[top])
+    candidates, probability = posterior.candidates, posterior.probability
+    left, log_step, solutions = probability.sum(0), candidates.log_step, list[Solution]()
+    while len(solutions) <= MAX_LISTED and left.sum() > (MIN_LISTED if len(solutions) > 1 else 0):
+        centre, copies = log_step[top := left.argmax()], int(candidates.copies[top])
+        (alike,) = (candidates.copies == copies).nonzero()
         for _ in range(2):
-            near: Bools = (np.abs(log_step - centre) <= SAME_SOLUTION) & (candidates.copies == copies)
-            mass = marginal @ near
-            centre = (marginal * near) @ log_step / mass
-        compression = posterior.compressions @ left @ near / mass
-        solution = _solution(pools, neutral, float(purity_of_step(np.exp(centre), copies)), copies, float(compression))
-        solutions.append(replace(solution, probability=float(mass)))
-        left = left * ~near
+            near = alike[np.abs(log_step[alike] - centre) <= SAME_SOLUTION]
+            mass = float(left[near].sum())
+            centre = left[near] @ log_step[near] / mass
+        compression = float((posterior.compressions @ probability[:, near]) @ (left[near] > 0)) / mass
+        mixture = _mixture(pools, neutral, float(purity_of_step(np.exp(centre), copies)), copies, compression)
+        solutions.append(Solution(mixture, copies, mass))
+        left[near] = 0
     return sorted(solutions, key=lambda solution: -solution.probability)
 
 
@@ -214,13 +215,16 @@ def _estimate(posterior: Posterior, pools: Pools, fit: Fit) -> Fit:
 
 def _landscape(posterior: Posterior) -> FloatMatrix:
     """Keep the best candidate of each neutral copy number in each 0.02 of purity."""
-    candidates = posterior.candidates
-    best = posterior.log_odds.argmax(0), np.arange(len(candidates.copies))
-    columns = np.minimum(candidates.purity, 1), posterior.ploidy[best], 0 - posterior.log_odds[best], candidates.copies
-    table = np.column_stack(columns)[np.isfinite(columns[2]) & (columns[1] > 0.5) & (columns[1] < 8.5)]
-    cell = table[:, 3] * 100 + np.rint(table[:, 0] / 0.02)
-    order = np.lexsort((table[:, 2], cell))
-    return table[order[np.diff(cell[order], prepend=-1) > 0]]
+    candidates, cost = posterior.candidates, 0 - posterior.log_odds.max(0)
+    ploidy = np.take_along_axis(posterior.ploidy, posterior.log_odds.argmax(0, keepdims=True), 0)[0]
+    purity, shown = np.minimum(candidates.purity, 1), np.isfinite(cost) & (ploidy > 0.5) & (ploidy < 8.5)
+    cell, least = (
+        candidates.copies * 64 + np.rint(purity / 0.02).astype(np.int64),
+        np.full(64 * (MAX_NEUTRAL_COPIES + 1), np.inf),
+    )
+    np.minimum.at(least, cell[shown], cost[shown])
+    (rows,) = (shown & (cost == least[cell])).nonzero()
+    return np.array([column[rows] for column in (purity, ploidy, cost, candidates.copies)]).T
 
 
 def _clonal_share(autosomes: Segments, solution: Solution) -> float:
@@ -276,4 +280,5 @@ def fit_purity(
     probability = _posterior(pools, at_purity, compressions, ploidy, diploid).probability
     best = probability.sum(0).argmax()
     compression = float(np.average(list(compressions), weights=probability[:, best]))
-    return replace(fit, status="given", solutions=(_solution(pools, neutral, purity, int(best) + 1, compression),))
+    mixture = _mixture(pools, neutral, purity, int(best) + 1, compression)
+    return replace(fit, status="given", solutions=(Solution(mixture, int(best) + 1),))

@@ -1,13 +1,13 @@
 """Whether a sample can be trusted, and if not, why."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from cnseg.copynumber.sample_fit import SampleFit
+from cnseg.core.records import record
 from cnseg.segment.profile import Profile
 
 
-@dataclass(frozen=True)
+@record
 class Limit:
     """A measure warns above `warn` and fails above `fail`."""
 

@@ -1,7 +1,7 @@
 """The fit of one sample: its purity, ploidy and sex. segment-mdl and call-gains-losses share it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -16,6 +16,7 @@ from cnseg.core.arrays import Bools, Columns, FloatMatrix, Floats, Ints
 from cnseg.core.assay import Assay
 from cnseg.core.genome import SEX_CHROMOSOMES
 from cnseg.core.mixture import Mixture
+from cnseg.core.records import record
 from cnseg.core.sample import Sample
 from cnseg.core.segments import Segments
 from cnseg.core.stats import benjamini_hochberg, weighted_quantiles
@@ -29,7 +30,7 @@ PURITY_FDR = 0.01
 SAME_PURITY, SAME_PLOIDY = 0.0051, 0.051
 
 
-@dataclass(frozen=True)
+@record
 class SampleFit:
     """`mixture` turns `level` into copies: it is the best fit's, or a pure one where no purity is needed.
 

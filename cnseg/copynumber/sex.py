@@ -7,6 +7,7 @@ import numpy as np
 
 from cnseg.core.arrays import Bools, Floats
 from cnseg.core.genome import SEX_CHROMOSOMES, Genome, Kind
+from cnseg.core.records import record
 from cnseg.core.segments import Segments
 
 #: Where an unaltered X sits, in uncompressed log2 from the autosomes, for each sex of sample and of reference.
@@ -59,7 +60,7 @@ class Sex:
         return {"X": self.x, "Y": self.y}.get(kind, 0.0)
 
 
-@dataclass(frozen=True)
+@record
 class SexEvidence:
     """`x` and `y` are medians in uncompressed log2 from the autosomes. NaN is what was not measured.
 

@@ -1,12 +1,11 @@
 """Each segment's major and minor copies, and the share of tumour cells that have them, under a fitted mixture."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cnseg.copynumber.likelihood import fraction_column, fraction_likelihoods, ratio_sd
 from cnseg.core.arrays import Bools, FloatMatrix, Floats, IntMatrix
 from cnseg.core.mixture import Mixture
+from cnseg.core.records import record
 from cnseg.core.segments import Segments
 
 #: The shares of tumour cells that a subclonal state may be in. The other cells have the sample's commonest state.
@@ -25,7 +24,7 @@ IMBALANCE = 3.0
 MINORS_TRIED, MAX_TOTAL = 5, 30
 
 
-@dataclass(frozen=True)
+@record
 class States:
     """One value a segment, NaN where the data cannot tell. `baf` is the minor allele's measured fraction.
 
@@ -59,7 +58,8 @@ def _likelihoods(
     ratio = np.maximum(mixture.dose(mixture.copies(segments.log2)) / mixture.dose(mixture.ploidy), 1e-3)
     sd = ratio_sd(np.maximum(ratio, 0.1), segments.error / mixture.compression, SCATTER)
     miss = (mixture.dose(total) / mixture.dose(mixture.ploidy) - ratio[column]) / sd[column]
-    depth = np.exp(-(DEGREES + 1) / 2 * np.log(1 + miss**2 / DEGREES))
+    inverse = 1 / (1 + miss**2 / DEGREES)
+    depth = inverse * inverse * inverse * np.sqrt(inverse)  # to the power of half of one more than DEGREES
     if table is None:
         return depth
     return depth * table[np.arange(len(ratio))[column], fraction_column(mixture.allele_fraction(total, minor))]

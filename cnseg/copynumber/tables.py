@@ -1,6 +1,5 @@
 """One sample's rows of the calls, the arms, the landscape and the sample table."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,14 @@ from cnseg.copynumber.sample_fit import SampleFit
 from cnseg.copynumber.scores import genome_scores
 from cnseg.core.arrays import Columns, rounded
 from cnseg.core.columns import flags, repeated
+from cnseg.core.records import record
 from cnseg.core.schemas.calls import LANDSCAPE, call_names
 from cnseg.core.stats import weighted_quantiles
 from cnseg.segment.profile import Profile
 from cnseg.specs.call import CallOptions
 
 
-@dataclass(frozen=True)
+@record
 class SampleCalls:
     """One sample's results. `row` is its line of the sample table."""
 

@@ -1,7 +1,7 @@
 """Sorted intervals, and joins between them. Joins go by position, never by row."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from cnseg.core.arrays import Bools, Floats, Ints
 from cnseg.core.genome import STRIDE, Genome, Kind, chromosome_order
+from cnseg.core.records import record
 
 _BUILD_EXCESS, _BUILD_CHROMOSOMES = 1_000_000, 3
 _LOCUS, _MIN_LOCI = 1_000_000, 2000
 
 
-@dataclass(frozen=True)
+@record
 class Grid:
     """Intervals by chromosome, start and end. `codes` index `names`."""
 
@@ -41,7 +42,7 @@ class Grid:
         recode = np.array([number[genome.key(name)] for name in given], dtype=np.int64)
         codes = recode[chrom.codes]
         start, end = table["start"].to_numpy(np.int64), table["end"].to_numpy(np.int64)
-        order = _order(codes * STRIDE + start, [end, *ties])
+        order = by_place(codes * STRIDE + start, [end, *ties])
         return cls(tuple(spelling.values()), codes[order], start[order], end[order], genome), order
 
     def __len__(self) -> int:
@@ -158,7 +159,7 @@ class Grid:
         return total / other.width
 
 
-def _order(place: Ints, ties: Sequence[NDArray[Any]]) -> Ints | slice:
+def by_place(place: Ints, ties: Sequence[NDArray[Any]]) -> Ints | slice:
     """Sort by `place`, then by `ties`. Only tied rows pay for the slow sort on several keys."""
     steps = np.diff(place)
     if (steps > 0).all():

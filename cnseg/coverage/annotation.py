@@ -1,7 +1,7 @@
 """What is known of a place apart from the sample: GC content, mappability, and whether to leave it out."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from threading import Lock
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from cnseg.core.arrays import Bools, Floats
 from cnseg.core.genome import Genome
 from cnseg.core.grid import Grid
+from cnseg.core.records import record
 from cnseg.core.stats import median
 from cnseg.coverage.bins import Bins
 from cnseg.errors import InputError
@@ -58,7 +59,7 @@ def remembered(track: Track) -> Track:
     return answer
 
 
-@dataclass(frozen=True)
+@record
 class Annotation:
     """`tracks` are by covariate, and `sequence_gc` serves where neither they nor the sample's file give GC content.
 

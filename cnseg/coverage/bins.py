@@ -1,7 +1,7 @@
 """One sample's sorted values, as the steps of normalization see them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from cnseg.core.arrays import Bools, Floats
 from cnseg.core.genome import Genome
 from cnseg.core.grid import Grid
+from cnseg.core.records import record
 from cnseg.core.schemas.probes import PROBE_CLASSES
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError
@@ -30,7 +31,7 @@ _MAX_TARGET, _CLUSTERED = 5000, 0.25
 _ADDED = ("value", "normal", "duplicates")
 
 
-@dataclass(frozen=True)
+@record
 class Bins:
     """`log2` is that of a ratio or of reads per unit of `exposure`: NaN if missing, -inf without coverage.
 

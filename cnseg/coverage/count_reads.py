@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from cnseg.alleles.sites import bundled_sites, read_sites
 from cnseg.core.arrays import Bools, Floats, Ints, rounded
 from cnseg.core.genome import STRIDE, Genome
 from cnseg.core.grid import Grid
+from cnseg.core.records import record
 from cnseg.core.signal import Signal
 from cnseg.coverage.binning import capture_bins, fixed_bins
 from cnseg.coverage.sequence import genome_gc
@@ -43,7 +44,7 @@ def count_reads(
     return pd.concat(Counter(options or CountOptions(), targets, fasta).tables(paths), ignore_index=True)
 
 
-@dataclass(frozen=True)
+@record
 class _Bins:
     """The bins for one header; `grid.codes` are the file's own contig numbers."""
 

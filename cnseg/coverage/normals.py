@@ -1,13 +1,14 @@
 """Normals as references: centred, with two copies of X and Y, and in the same bins."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cnseg.core.arrays import Bools, Floats
 from cnseg.core.grid import Grid, looked_up
+from cnseg.core.records import record
 from cnseg.core.stats import median
 from cnseg.coverage.annotation import within
 from cnseg.coverage.bins import Bins
@@ -19,7 +20,7 @@ from cnseg.errors import InputError
 _MALE_X_WITH_Y, _MALE_X_WITHOUT_Y, _PRESENT_Y = -0.25, -0.6, -2.5
 
 
-@dataclass(frozen=True)
+@record
 class Normal:
     """`log2` is NaN on a Y that is absent. `reads` are those of a typical on-target and off-target bin."""
 

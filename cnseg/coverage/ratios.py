@@ -1,12 +1,13 @@
 """One sample's bins, with or without normals, to centred log2 ratios and weights."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from cnseg.core.arrays import Bools, Floats, Ints, rounded
 from cnseg.core.assay import Assay
 from cnseg.core.grid import Grid
+from cnseg.core.records import record
 from cnseg.core.stats import median
 from cnseg.coverage.annotation import within
 from cnseg.coverage.bias import Bias
@@ -25,7 +26,7 @@ _UNBAITED = -3.0
 _GAP_SHARE = 0.1
 
 
-@dataclass(frozen=True)
+@record
 class Ratios:
     """A probe table's columns; `kind` indexes PROBE_CLASSES."""
 

@@ -1,13 +1,12 @@
 """The segment that speaks for each gene, and the genes that each segment holds."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from cnseg.core.arrays import Bools, Columns, Floats, Ints, expand
 from cnseg.core.columns import as_frame, columns_of, flags
 from cnseg.core.loci import Loci
+from cnseg.core.records import record
 from cnseg.core.schemas.calls import PASS, call_levels
 from cnseg.core.schemas.genes import GENES
 from cnseg.errors import InputError
@@ -96,7 +95,7 @@ class Overlaps:
         return chosen, gene[best], row[best], span
 
 
-@dataclass(frozen=True)
+@record
 class GeneCalls:
     """One sample's gene table. Most genes share all but their place with a neighbour, so each points to a `state`.
 

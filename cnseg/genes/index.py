@@ -9,6 +9,7 @@ import pandas as pd
 from cnseg.core.arrays import Columns, Ints
 from cnseg.core.columns import factorize
 from cnseg.core.genome import STRIDE, Genome, chromosome_order, gene_aliases
+from cnseg.core.grid import by_place
 from cnseg.genes.symbols import Entry, match_symbols
 
 #: The columns that annotation adds, in place of any from before.
@@ -44,7 +45,7 @@ class GeneIndex:
         self._numbers = {key: number for number, key in enumerate(self.keys)}
         origin = self.origins(genes["chrom"])
         start, end = genes["start"].to_numpy(np.int64), genes["end"].to_numpy(np.int64)
-        order = np.lexsort((genes["gene"].to_numpy(str), end, origin + start))
+        order = np.arange(len(genes))[by_place(origin + start, [end, genes["gene"].to_numpy(object)])]
         self.start, self.end = start[order], end[order]
         self.low, self.high = origin[order] + self.start, origin[order] + self.end
         self.names = genes["gene"].to_numpy(object)[order]

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cnseg.core.arrays import Floats
+from cnseg.core.records import record
 from cnseg.errors import InputError
 from cnseg.io.limits import MAX_LINE, MAX_PREAMBLE
 from cnseg.io.text import lines
@@ -40,7 +40,7 @@ _EXPONENT = r"^\d\.(?P<decimals>\d\d+)(?P<letter>[eE])\+?\d+$"
 _OTHER = {".": ",", ",": "."}
 
 
-@dataclass(frozen=True)
+@record
 class Head:
     """`header` is empty if the file has none. `rows` are the first few; `first_line` is where they may begin."""
 

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ import pysam
 
 from cnseg.core.arrays import Bools, Ints
 from cnseg.core.genome import chromosome_key
+from cnseg.core.records import record
 from cnseg.errors import InputError
 from cnseg.io.bam import Records, bam_records, damaged
 from cnseg.io.fasta import check_fasta
@@ -31,7 +31,7 @@ _DECODE = "import pysam, sys; pysam.view(*sys.argv[1:], catch_stdout=False)"
 _BUFFER = 1 << 20
 
 
-@dataclass(frozen=True)
+@record
 class Alignments:
     """A BAM or CRAM file. `lengths` are by contig, in the file's order. Its read groups name the `samples`."""
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -13,6 +13,7 @@ from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurren
 from cnseg.copynumber.call_gains_losses import Calls, gather, judge
 from cnseg.copynumber.tumour_fraction import needs_probes, tumour_fraction
 from cnseg.core.columns import columns_of, joined
+from cnseg.core.records import record
 from cnseg.core.sample import Sheet
 from cnseg.core.schemas.calls import ARMS, CALLS, LANDSCAPE, SAMPLES
 from cnseg.core.schemas.patients import CHANGES
@@ -37,7 +38,7 @@ from cnseg.specs.report import ReportFiles
 from cnseg.specs.run import RunFiles, RunOptions
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     """`failure` is what --fail-on-qc asks for. The results are complete all the same."""
 

@@ -1,12 +1,12 @@
 """The stages that one sample goes through in `cnseg run`, with its tables kept in memory between them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import pandas as pd
 
 from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample, map_segments
 from cnseg.core.arrays import Columns
+from cnseg.core.records import record
 from cnseg.core.sample import Sheet
 from cnseg.genes.annotate_genes import Annotated, annotate_sample
 from cnseg.genes.index import GeneIndex
@@ -18,7 +18,7 @@ from cnseg.segment.segment_mdl import mdl_segments
 from cnseg.specs.run import RunOptions
 
 
-@dataclass(frozen=True)
+@record
 class SampleResult:
     """What the stages made of one sample. One that came as segments has no breakpoint table."""
 
@@ -28,7 +28,7 @@ class SampleResult:
     annotated: Annotated
 
 
-@dataclass(frozen=True)
+@record
 class Pipeline:
     """`index` is None where there are neither genes nor cytobands."""
 

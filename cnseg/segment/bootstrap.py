@@ -1,10 +1,11 @@
 """How sure each breakpoint is: the search is run again on resampled noise, and what it finds there is the null."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from cnseg.core.arrays import Floats, Ints
+from cnseg.core.records import record
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.depth import DepthTrack
 from cnseg.segment.noise import Measured
@@ -36,7 +37,7 @@ def resample(values: Floats, size: int, block: float, rng: np.random.Generator, 
     return join_blocks(values, (ends - lengths + rng.integers(len(values)))[order] % len(values), lengths[order], size)
 
 
-@dataclass(frozen=True)
+@record
 class Null:
     """The rising `strengths` of the false breakpoints in `probes` resampled ones: log E-values for a genome of one."""
 

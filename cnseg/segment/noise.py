@@ -1,6 +1,6 @@
 """The measured noise of one sample: the one model under both segmenters, the bootstrap and the calls."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from cnseg.core.arrays import Ints
 from cnseg.core.assay import at_length
 from cnseg.core.genome import MAX_CHROMOSOMES
 from cnseg.core.loci import Loci
+from cnseg.core.records import record
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.cleaning import MIN_SD, cleaned_depth, gap_log_odds
 from cnseg.segment.search import Search, penalty
@@ -24,7 +25,7 @@ MAX_ROUNDS, SETTLED = 6, 0.95
 POSITION_BLUR = 4.0  # a jump of one SD fits about as well at this many more positions, so it need not be given exactly
 
 
-@dataclass(frozen=True)
+@record
 class Measured:
     """Tracks with their noise, and the `likely` edges, with free levels, that were kept of the `candidates`."""
 

@@ -1,12 +1,13 @@
 """One sample's loci with their tracks: what the segmenters, the bootstrap and the purity fit work on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Self, TypeVar
 
 import pandas as pd
 
 from cnseg.core.loci import Loci
+from cnseg.core.records import record
 from cnseg.segment.allele_track import AlleleTrack, measure_alleles
 from cnseg.segment.depth import DepthTrack
 from cnseg.segment.noise import Measured, measure_depth, with_alleles
@@ -14,7 +15,7 @@ from cnseg.segment.noise import Measured, measure_depth, with_alleles
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
+@record
 class Profile(Loci):
     """The tracks are measured on first use, from the sample's data alone, so every stage measures the same ones."""
 

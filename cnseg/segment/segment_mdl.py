@@ -12,6 +12,7 @@ from cnseg.copynumber.call_gains_losses import SampleCalls, call_sample, sample_
 from cnseg.copynumber.sample_fit import fit_sample
 from cnseg.core.arrays import Columns, Ints
 from cnseg.core.columns import as_frame
+from cnseg.core.records import record
 from cnseg.core.sample import Sample, Sheet
 from cnseg.core.schemas.calls import CALL_NAMES, CALLS
 from cnseg.core.schemas.segments import SEGMENTS
@@ -29,7 +30,7 @@ INTEGER_CREDIT = 5.0  # nats
 _NO_PURITY = {"purity": np.nan, "ploidy": np.nan, "purity_status": "not_estimable"}
 
 
-@dataclass(frozen=True)
+@record
 class MdlSample:
     """One sample's segments, their copy numbers, and its row of the sample table."""
 

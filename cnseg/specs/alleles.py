@@ -1,12 +1,11 @@
 """How a stage is given alleles."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Options, option, reads
+from cnseg.specs.base import Options, declaration, option, reads
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class AlleleFiles:
     alleles: tuple[Path, ...] = reads(
         "Allele counts or fractions",
@@ -20,7 +19,7 @@ class AlleleFiles:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class AlleleOptions(Options):
     tumour_id: str | None = option(
         None,

@@ -1,13 +1,12 @@
 """annotate-genes."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Stage, option, reads, writes
+from cnseg.specs.base import Stage, declaration, option, reads, writes
 from cnseg.specs.shared import GenomeOption
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class GeneSources:
     genes: Path | None = reads(
         "Gene models",
@@ -21,7 +20,7 @@ class GeneSources:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class AnnotateFiles(GeneSources):
     inputs: tuple[Path, ...] = reads(
         "Calls or recurrent regions", "The BED file of call-gains-losses or of recurrent-regions.", positional=True
@@ -44,7 +43,7 @@ class AnnotateFiles(GeneSources):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class AnnotateOptions(GenomeOption):
     noncoding_genes: bool = option(
         False, "Include non-coding genes", "Otherwise only protein-coding genes and the genes of interest are named."

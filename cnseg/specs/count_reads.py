@@ -1,13 +1,12 @@
 """count-reads."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Options, Stage, option, reads, writes
+from cnseg.specs.base import Options, Stage, declaration, option, reads, writes
 from cnseg.specs.shared import NameOption, ThreadsOption
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class ReadSources:
     fasta: Path | None = reads(
         "Reference genome",
@@ -16,7 +15,7 @@ class ReadSources:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class CountSources(ReadSources):
     targets: Path | None = reads(
         "Capture targets",
@@ -31,13 +30,13 @@ class CountSources(ReadSources):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class CountFiles(CountSources):
     inputs: tuple[Path, ...] = reads("Aligned reads", "BAM or CRAM, one sample a file.", positional=True)
     output: Path = writes("Read counts")
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class ReadFilters(Options):
     min_mapq: int = option(
         20, "Least mapping quality", "Reads below it may come from elsewhere, and are not counted.", low=0, high=255
@@ -49,7 +48,7 @@ class ReadFilters(Options):
     keep_supplementary: bool = option(False, "Count supplementary alignments", advanced=True)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class CountOptions(ThreadsOption, NameOption, ReadFilters):
     bin_size: int = option(
         100_000,

@@ -1,14 +1,13 @@
 """recurrent-regions."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Stage, option, reads, writes
+from cnseg.specs.base import Stage, declaration, option, reads, writes
 from cnseg.specs.reading import ReadingOptions
 from cnseg.specs.shared import SheetFile
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class RecurrentSources(SheetFile):
     mask: Path | None = reads(
         "Places to ignore in the search for recurrent regions",
@@ -17,7 +16,7 @@ class RecurrentSources(SheetFile):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class RecurrentFiles(RecurrentSources):
     inputs: tuple[Path, ...] = reads(
         "Calls or segments of a cohort",
@@ -52,7 +51,7 @@ class RecurrentFiles(RecurrentSources):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class RecurrentOptions(ReadingOptions):
     region_fdr: float = option(
         0.1,

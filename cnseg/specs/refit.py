@@ -1,18 +1,17 @@
 """refit."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Stage, option, reads
+from cnseg.specs.base import Stage, declaration, option, reads
 from cnseg.specs.shared import ThreadsOption
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class RefitFiles:
     folder: Path = reads("Folder of results", "From cnseg run. Its results are replaced.", positional=True)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class RefitOptions(ThreadsOption):
     sample: str | None = option(None, "The sample to refit", "It may be left out if there is only one.")
     purity: float | None = option(None, "Its purity", "Leave it out to have it estimated.", low=0.01, high=1)

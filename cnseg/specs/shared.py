@@ -1,15 +1,14 @@
 """Files and options that several stages take."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Options, option, reads
+from cnseg.specs.base import Options, declaration, option, reads
 
 BUILDS = ("hg38", "hg19", "hg18")
 SEXES = ("XX", "XY")
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class SheetFile:
     samples: Path | None = reads(
         "Sample sheet",
@@ -18,7 +17,7 @@ class SheetFile:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class GenomeOption(Options):
     genome: str | None = option(
         None,
@@ -29,17 +28,17 @@ class GenomeOption(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class ThreadsOption(Options):
     threads: int = option(1, "Threads", "How many cores to use. The results do not depend on it.", low=1, high=1024)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class SeedOption(Options):
     seed: int = option(0, "Random seed", "The same seed gives the same bytes.", low=0, advanced=True)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class NameOption(Options):
     sample: tuple[str, ...] = option(
         (), "Sample name", "For files that do not name their sample: give it once for each input file, in order."
@@ -52,7 +51,7 @@ class NameOption(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class ModelOption(Options):
     model: str = option(
         "default",
@@ -63,7 +62,7 @@ class ModelOption(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class SpecimenOption(Options):
     specimen: str | None = option(
         None,
@@ -74,7 +73,7 @@ class SpecimenOption(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class FitOptions(SpecimenOption, GenomeOption):
     purity: float | None = option(
         None, "Known tumour purity", "The share of tumour cells. Leave it out to have it estimated.", low=0.01, high=1

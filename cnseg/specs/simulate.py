@@ -1,13 +1,12 @@
 """simulate."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Stage, option, writes
+from cnseg.specs.base import Stage, declaration, option, writes
 from cnseg.specs.shared import GenomeOption, SeedOption
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class SimulateFiles:
     output: Path = writes("Log2 ratios", "A wide table with a column for each sample.")
     truth: Path | None = writes("True segments", "With each one's copies and its sample's purity.", default=None)
@@ -16,7 +15,7 @@ class SimulateFiles:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class SimulateOptions(SeedOption, GenomeOption):
     scenario: str = option(
         "tumour",

@@ -1,13 +1,12 @@
 """tumour-fraction."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from cnseg.specs.base import Stage, option, reads, writes
+from cnseg.specs.base import Stage, declaration, option, reads, writes
 from cnseg.specs.shared import GenomeOption, SheetFile, SpecimenOption, ThreadsOption
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class FractionFiles(SheetFile):
     inputs: tuple[Path, ...] = reads("Calls", "From call-gains-losses.", positional=True)
     sample_table: tuple[Path, ...] = reads("Sample table", "From call-gains-losses.")
@@ -20,7 +19,7 @@ class FractionFiles(SheetFile):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declaration
 class FractionOptions(ThreadsOption, SpecimenOption, GenomeOption):
     false_positive_rate: float = option(
         0.05,

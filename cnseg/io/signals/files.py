@@ -3,7 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.core.genome import Genome
+from cnseg.core.records import record
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError
 from cnseg.io.alleles import allele_table
@@ -33,7 +34,7 @@ _MAX_FROM_HALF = 1
 log = logging.getLogger("cnseg")
 
 
-@dataclass(frozen=True)
+@record
 class _Source:
     """A file whose top has been read, and the way to read the rest. `names` is empty if a column holds them."""
 
