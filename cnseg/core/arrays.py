@@ -35,6 +35,12 @@ def sums(group: Ints, values: ArrayLike) -> Floats:
     return np.asarray(np.bincount(group, values), np.float64)
 
 
+def runs(values: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Return the starts and the ends of the runs of equal values."""
+    (edges,) = np.concatenate([[len(values) > 0], values[1:] != values[:-1], [True]]).nonzero()
+    return edges[:-1], edges[1:]
+
+
 def expand(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """Return `i` and `j` for every `j` in `first[i]:last[i]`."""
     counts = np.maximum(last - first, 0)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from cnseg.core.arrays import Columns
@@ -71,9 +70,8 @@ def annotate_sample(
         return Annotated(calls)
     columns = {name: values for name, values in columns_of(calls).items() if name not in ADDED}
     overlaps = Overlaps(index, columns, profile)
-    altered = (np.abs(overlaps.level) > 0)[overlaps.row]
     bed = columns | {"cytoband": index.cytobands(overlaps.low, overlaps.high)}
-    bed |= index.name_columns(overlaps.gene[altered], overlaps.row[altered], len(overlaps.low))
+    bed |= index.name_columns(*overlaps.altered(), len(overlaps.low))
     if not index.size or not len(overlaps.low):
         return Annotated(bed)
     genes = GeneCalls.of(overlaps)

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import Bools, Columns, Floats, Ints, expand
+from cnseg.core.arrays import Bools, Columns, Floats, Ints, expand, runs
 from cnseg.core.columns import as_frame, columns_of, flags
+from cnseg.core.genome import STRIDE
 from cnseg.core.loci import Loci
 from cnseg.core.records import record
 from cnseg.core.schemas.calls import PASS, call_levels
@@ -26,9 +27,10 @@ _COUNTED = ("copy_number", "call", "copy_number_low", "copy_number_high", "major
 
 
 class Overlaps:
-    """Every pair of a `gene` and a `row` of one sample's calls that overlap, in order of gene.
+    """The rows of one sample's calls that each gene overlaps: its `home`, where it starts, and those that it enters.
 
-    A gene in too wide a gap between probes has none. `level` runs from -2 for a deep loss to 2; NaN is no call.
+    A gene in too wide a gap between probes has none, and a home of -1.
+    `level` runs from -2 for a deep loss to 2; NaN is no call.
     """
 
     def __init__(self, index: GeneIndex, calls: Columns, profile: Loci | None) -> None:
@@ -41,22 +43,31 @@ class Overlaps:
         if len(clashes := order[1:][self.low[order][1:] < self.high[order][:-1]]):
             sample, chrom, start = (calls[name][clashes[0]] for name in ("sample", "chrom", "start"))
             raise InputError(f"calls of sample {sample!r} overlap at {chrom}:{start + 1:,}.")
-        # Segments are far fewer than genes, so they are sought among the genes, and only split genes among them.
-        passed = np.diff(np.searchsorted(index.low, self.high[order]), prepend=0, append=index.size)
-        first, lows = (
-            np.repeat(np.arange(len(passed)), passed),
-            np.append(self.low[order], [np.iinfo(np.int64).max] * 2),
-        )
-        last = first + (lows[first] < index.high)
-        further = np.flatnonzero(lows[first + 1] < index.high)
-        last[further] = np.searchsorted(lows, index.high[further])
-        self.gene, rank = expand(first, last)
-        self.row = row = order[rank]
-        if self.probes:
-            low, high = self.probes.gap_around(index.low[self.gene], index.high[self.gene])
-            gap = np.minimum(high, self.high[row]) - np.maximum(low, self.low[row])
-            seen = gap <= np.take(WIDEST_GAPS, np.nan_to_num(self.level).astype(np.int64) + 2)[row]
-            self.gene, self.row = self.gene[seen], row[seen]
+        # Segments are far fewer than genes, so they are sought among the genes.
+        bounds = index.low.searchsorted(np.array([self.low[order], self.high[order]]).T)
+        edges, homes = np.concatenate([[0], bounds.ravel(), [index.size]]), np.full(2 * len(order) + 1, -1)
+        homes[1::2] = order
+        self.home: Ints = homes.repeat(edges[1:] - edges[:-1])
+        rank, gene = expand(index.reach.searchsorted(self.low[order], "right"), bounds[:, 0])
+        enters = index.high[gene] > self.low[row := order[rank]]
+        if self.probes and len(order):
+            gaps = self.probes.gap_around(index.low, index.high)
+            self.home[~self._bridged(*gaps, self.home)] = -1
+            enters &= self._bridged(gaps[0][gene], gaps[1][gene], row)
+        self._gene, self._row = gene[enters], row[enters]
+
+    def _bridged(self, low: Ints, high: Ints, row: Ints) -> Bools:
+        """Tell whether the calls hold across these gaps between probes."""
+        widest = np.take(WIDEST_GAPS, np.nan_to_num(self.level).astype(np.int64) + 2)
+        return np.minimum(high, self.high[row]) - np.maximum(low, self.low[row]) <= widest[row]
+
+    def altered(self) -> tuple[Ints, Ints, Ints]:
+        """Return the runs of genes `first:last` in the rows that are gained or lost, and each run's row."""
+        first, last = runs(self.home)
+        first, last, row = np.concatenate([[self._gene, self._gene + 1, self._row], [first, last, self.home[first]]], 1)
+        (wanted,) = (np.append(np.abs(self.level), 0)[row] > 0).nonzero()
+        wanted = wanted[first[wanted].argsort(kind="stable")]
+        return first[wanted], last[wanted], row[wanted]
 
     def choose(self) -> tuple[Ints, Ints, Ints, Floats]:
         """Return each gene's row (-1 if it has none); and the split genes, with their rows and changed spans (or NaN).
@@ -65,34 +76,35 @@ class Overlaps:
         second, more than one probe. Extreme is the strongest call that passes, then a filtered one, then the furthest
         log2. A tie goes to the longer overlap. The span is NaN unless a supported part has a milder call.
         """
-        index, calls, chosen = self.index, self.calls, np.full(self.index.size, -1)
-        chosen[self.gene] = self.row
-        twice = np.flatnonzero(self.gene[1:] == self.gene[:-1])
-        pairs = np.union1d(twice, twice + 1)
-        gene, row = self.gene[pairs], self.row[pairs]
+        index, calls, chosen = self.index, self.calls, self.home.copy()
+        entering = np.unique(self._gene)
+        housed = entering[chosen[entering] >= 0]
+        gene, row = np.concatenate([[housed, chosen[housed]], [self._gene, self._row]], 1)
         low, high = np.maximum(index.low[gene], self.low[row]), np.minimum(index.high[gene], self.high[row])
-        level = np.nan_to_num(self.level[row])
-        strength = np.where(self.passed[row], np.abs(level), 0.5)
-        tested = np.isfinite(calls["q_value"][row]) & self.passed[row] if "q_value" in calls else False
+        known, passed = np.isfinite(self.level[row]), self.passed[row]
+        level = np.where(known, self.level[row], 0)
+        strength = np.where(passed, np.abs(level), 0.5)
+        tested = np.isfinite(calls["q_value"][row]) & passed if "q_value" in calls else False
         supported = ~(calls["probes"][row] < SUPPORTING_PROBES) | tested
         if self.probes:
             measured = self.probes.centred_in(low, high)
         else:
             measured = (self.high[row] - self.low[row] >= SLIVER) | (index.end[gene] - index.start[gene] < LONG_GENE)
-        log2 = np.sign(level) * np.nan_to_num(calls["log2"][row])
-        order = np.lexsort((high - low, log2, strength, supported, measured, np.isfinite(self.level[row]), gene))
-        best = order[np.diff(gene[order], append=-1) != 0]
-        chosen[gene[best]] = row[best]
+        log2 = np.sign(level) * np.where(np.isnan(calls["log2"][row]), 0, calls["log2"][row])
+        order = np.lexsort((high - low, log2, strength, supported, measured, known, gene))
+        starts, ends = runs(gene[order])
+        best, span = order[ends - 1], np.full((2, len(entering)), np.nan)
+        chosen[entering] = row[best]
 
-        starts, number = np.flatnonzero(np.diff(gene, prepend=-1)), np.searchsorted(gene[best], gene)
-        alike = (level == level[best][number]) & (strength == strength[best][number])
-        span = np.full((2, len(best)), np.nan)
         if len(best):
-            part = np.logical_or.reduceat(~alike & measured, starts) & (level[best] != 0)
-            first = np.minimum.reduceat(np.where(alike, low, index.high[gene]), starts)
-            last = np.maximum.reduceat(np.where(alike, high, index.low[gene]), starts)
-            span[:, part] = (np.array([first, last]) - (index.low - index.start)[gene[best]])[:, part]
-        return chosen, gene[best], row[best], span
+            own = best[entering.searchsorted(gene)]
+            alike = (level == level[own]) & (strength == strength[own])
+            part = np.logical_or.reduceat((~alike & measured)[order], starts) & (level[best] != 0)
+            first = np.minimum.reduceat(np.where(alike, low, index.high[gene])[order], starts)
+            last = np.maximum.reduceat(np.where(alike, high, index.low[gene])[order], starts)
+            span = np.where(part, np.array([first, last]) % STRIDE, np.nan)
+        split = ends - starts > 1
+        return chosen, entering[split], row[best[split]], span[:, split]
 
 
 @record
@@ -114,17 +126,17 @@ class GeneCalls:
         calls, index, count = overlaps.calls, overlaps.index, len(overlaps.low) + 1
         chosen, split, split_rows, span = overlaps.choose()
         unmeasured = overlaps.probes.overlapping(index.low, index.high)[1] == 0 if overlaps.probes else chosen < 0
-        state = chosen + 1 + count * unmeasured
+        state = np.add(chosen, count, out=chosen, where=unmeasured) + 1
         state[split] = 2 * count + np.arange(len(split))
         rows = np.concatenate([np.arange(count), np.arange(count), split_rows + 1])
         no_probes = np.append(np.repeat([False, True], count), unmeasured[split])
-        counted = np.where(np.append(False, overlaps.passed)[rows], rows, 0)
-        changed = np.append(np.full((2, 2 * count), np.nan), span, axis=1)
+        counted = rows * np.append(False, overlaps.passed)[rows]
+        changed = np.concatenate([np.full((2, 2 * count), np.nan), span], axis=1)
 
         def column(name: str) -> np.ndarray:
             missing = np.array([None if name in ("call", "filter", "loh") else np.nan])
             values = calls[name] if name in calls else np.full(count - 1, PASS if name == "filter" else missing[0])
-            return np.append(missing, values)[counted if name in _COUNTED else rows]
+            return np.concatenate([missing, values])[counted if name in _COUNTED else rows]
 
         own = {
             "split": np.arange(len(rows)) >= 2 * count,

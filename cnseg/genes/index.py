@@ -1,12 +1,11 @@
 """Genes and cytobands on one number line, so that a sample's segments find theirs by binary search."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import Columns, Ints
+from cnseg.core.arrays import Columns, Ints, expand
 from cnseg.core.columns import factorize
 from cnseg.core.genome import STRIDE, Genome, chromosome_order, gene_aliases
 from cnseg.core.grid import by_place
@@ -20,7 +19,8 @@ class GeneIndex:
     """The genes to name, built once for all samples.
 
     `genes` (`chrom start end gene`, and `coding` if known) replaces the build's own. Those in `gene_list` are kept
-    whatever their type. `low` and `high` are each gene's ends on the line, in order of `low`.
+    whatever their type. `low` and `high` are each gene's ends on the line, in order of `low`, and `reach`
+    is the furthest end so far.
     """
 
     def __init__(
@@ -48,6 +48,7 @@ class GeneIndex:
         order = np.arange(len(genes))[by_place(origin + start, [end, genes["gene"].to_numpy(object)])]
         self.start, self.end = start[order], end[order]
         self.low, self.high = origin[order] + self.start, origin[order] + self.end
+        self.reach = np.maximum.accumulate(self.high)
         self.names = genes["gene"].to_numpy(object)[order]
         self.size = len(self.names)
         names, chosen = self.names.tolist(), set(wanted)
@@ -63,8 +64,9 @@ class GeneIndex:
             for origin, first, last in zip(self.origins(par["chrom"]), par["start"], par["end"], strict=True):
                 self.pseudoautosomal |= (self.low >= origin + first) & (self.high <= origin + last)
             self._band_ends = self.origins(bands["chrom"]) + bands["end"].to_numpy()
-            self._band_names = bands["band"].to_numpy(object)
-            self._full_band_names = bands["chrom"].to_numpy(object) + self._band_names
+            self._bands, self._last_bands = (
+                (before + bands["band"]).to_numpy(object) for before in (bands["chrom"], "-")
+            )
 
     def origins_of(self, names: Iterable[str]) -> Ints:
         """Return where each chromosome begins on the line. Those without genes or bands get negative places."""
@@ -87,35 +89,33 @@ class GeneIndex:
         chrom = np.array(self.spelling(spelled), dtype=object)[self.low // STRIDE]
         return {"gene": self.names, "chrom": chrom, "start": self.start, "end": self.end}
 
-    def _joined_names(self, gene: Ints, row: Ints, rows: int) -> np.ndarray:
-        """Neighbours are mostly named together, so each run of them is one slice of the text of all names."""
-        first = np.flatnonzero((np.diff(gene, prepend=-2) != 1) | (np.diff(row, prepend=-1) != 0))
-        ends = (
-            self._text_ends[gene[first]].tolist(),
-            self._text_ends[gene[first] + np.diff(first, append=len(gene))].tolist(),
-        )
-        runs = [self._text[start:end] for start, end in zip(*ends, strict=True)]
-        texts = (
-            "".join(runs[a:b])[:-1] for a, b in pairwise(np.searchsorted(row[first], np.arange(rows + 1)).tolist())
-        )
+    def _joined_names(self, first: Ints, last: Ints, row: Ints, rows: int) -> np.ndarray:
+        """Each run of genes is one slice of the text of all names."""
+        parts: list[list[str]] = [[] for _ in range(rows)]
+        for start, end, at in zip(
+            *np.array([self._text_ends[first], self._text_ends[last], row]).tolist(), strict=True
+        ):
+            parts[at].append(self._text[start : end - 1])
+        texts = list(map(",".join, parts))
         return np.array(
-            [",".join(dict.fromkeys(text.split(","))) for text in texts] if self._repeats else list(texts), object
+            [",".join(dict.fromkeys(text.split(","))) for text in texts] if self._repeats else texts, object
         )
 
-    def name_columns(self, gene: Ints, row: Ints, rows: int) -> Columns:
-        """Return `genes`, and `listed_genes` if there is a list: each row's names, in the order of the pairs."""
-        order = np.argsort(row, kind="stable")
-        wanted = {"genes": order} | ({"listed_genes": order[self.listed[gene[order]]]} if self.has_list else {})
-        return {name: self._joined_names(gene[pairs], row[pairs], rows) for name, pairs in wanted.items()}
+    def name_columns(self, first: Ints, last: Ints, row: Ints, rows: int) -> Columns:
+        """Return `genes`, and `listed_genes` if there is a list: the runs `first:last` of each row, in their order."""
+        columns = {"genes": self._joined_names(first, last, row, rows)}
+        if self.has_list:
+            listed = np.flatnonzero(self.listed)
+            run, at = expand(listed.searchsorted(first), listed.searchsorted(last))
+            columns["listed_genes"] = self._joined_names(listed[at], listed[at] + 1, row[run], rows)
+        return columns
 
     def cytobands(self, low: Ints, high: Ints) -> np.ndarray:
         """Name the bands of each span of the line, as `7p11.2` or `7p12.1-p11.2`; None where there are none."""
         if not self.genome.build:
             return np.full(len(low), None)
-        final = len(self._band_ends) - 1
-        first = np.minimum(np.searchsorted(self._band_ends, low, side="right"), final)
-        last = np.clip(np.searchsorted(self._band_ends, high), first, final)
-        text = np.where(first == last, "", "-" + self._band_names[last])
-        names = self._full_band_names[first] + text
+        first = self._band_ends[:-1].searchsorted(low, side="right")
+        last = np.maximum(self._band_ends[:-1].searchsorted(high), first)
+        names = self._bands[first] + np.where(first == last, "", self._last_bands[last])
         names[self._band_ends[first] // STRIDE != low // STRIDE] = None
         return names

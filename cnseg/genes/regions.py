@@ -33,9 +33,9 @@ def annotate_regions(index: GeneIndex, regions: pd.DataFrame) -> pd.DataFrame:
     listed, in_peak = nearest | (outside == 0), nearest | (off_peak == 0)
     added = {
         "cytoband": index.cytobands(middle, middle + 1),
-        **index.name_columns(gene[listed], row[listed], len(regions)),
+        **index.name_columns(gene[listed], gene[listed] + 1, row[listed], len(regions)),
         "gene_distance": distance,
-        "peak_genes": index.name_columns(gene[in_peak], row[in_peak], len(regions))["genes"],
+        "peak_genes": index.name_columns(gene[in_peak], gene[in_peak] + 1, row[in_peak], len(regions))["genes"],
     }
     columns = {name: pd.array(values, dtype="Int64" if values is distance else "str") for name, values in added.items()}
     return regions.drop(columns=[*ADDED, "peak_genes"], errors="ignore").assign(**columns)

@@ -2,12 +2,13 @@
 
 import logging
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from cnseg.core.arrays import Ints
+from cnseg.core.arrays import Ints, runs
 from cnseg.core.columns import joined, take
 from cnseg.core.schemas.genes import GENE_PANEL, GENES
 from cnseg.genes.annotate_genes import Annotated
@@ -26,9 +27,9 @@ _CELLS_AT_ONCE, _SAMPLES_AT_ONCE = 1 << 22, 64
 
 def _runs(genes: GeneCalls, only_altered: bool) -> tuple[Ints, Ints]:
     """Return the starts and the ends of the runs of genes that share a state."""
-    edges = np.flatnonzero(np.concatenate([[True], genes.state[1:] != genes.state[:-1], [True]]))
-    wanted = (np.abs(genes.level[genes.state[edges[:-1]]]) > 0) | (not only_altered)
-    return edges[:-1][wanted], edges[1:][wanted]
+    first, last = runs(genes.state)
+    wanted = (np.abs(genes.level[genes.state[first]]) > 0) | (not only_altered)
+    return first[wanted], last[wanted]
 
 
 class GeneSink:
@@ -60,7 +61,7 @@ class GeneSink:
         if annotated.panel_columns:
             self._panel.write(annotated.panel_columns)
         for genes in annotated.gene_calls or ():
-            self._codes[genes.sample] = np.nan_to_num(genes.level + 2, nan=5).astype(np.uint8).take(genes.state)
+            self._codes[genes.sample] = np.fmin(genes.level + 2, 5).astype(np.uint8).take(genes.state)
             self._held.append(genes)
             if self._reduced and len(self._held) >= _SAMPLES_AT_ONCE:
                 self._flush()
@@ -82,11 +83,11 @@ class GeneSink:
             self._locus_texts(held[0].spelled)
         if not (held and self._table.path):
             return
-        runs = [_runs(genes, self._reduced) for genes in held]
-        used = [np.unique(genes.state[first]) for genes, (first, _) in zip(held, runs, strict=True)]
+        spans = [_runs(genes, self._reduced) for genes in held]
+        used = [np.unique(genes.state[first]) for genes, (first, _) in zip(held, spans, strict=True)]
         texts = iter(row_texts(joined(map(take, (genes.states for genes in held), used)), GENES))
         samples = row_texts({"sample": np.array([genes.sample for genes in held], dtype=object)}, GENES)
-        for genes, sample, (first, last), states in zip(held, samples, runs, used, strict=True):
+        for genes, sample, (first, last), states in zip(held, samples, spans, used, strict=True):
             loci, begin = self._locus_texts(genes.spelled), sample + b"\t"
             # What ends a row also begins the next.
             joints = {state: b"\t%b\n%b" % (text, begin) for state, text in zip(states.tolist(), texts, strict=False)}
@@ -102,9 +103,14 @@ class GeneSink:
         step = 1 + _CELLS_AT_ONCE // max(len(self._codes), 1)
         with TableWriter(self._matrix, [*list(GENES)[1:5], *self._codes]) as writer:
             for first in range(0, len(loci), step):
-                cells = _CELLS[np.stack([codes[first : first + step] for codes in self._codes.values()], axis=1)]
-                rows = zip(loci[first : first + step], cells, strict=True)
-                writer.write_text(b"".join(locus + row.tobytes().translate(None, b"\0") + b"\n" for locus, row in rows))
+                block = np.array([codes[first : first + step] for codes in self._codes.values()]).T
+                # Neighbours mostly have the same calls, whose text is made once.
+                (changes,) = np.append(True, (block[1:] != block[:-1]).any(axis=1)).nonzero()
+                parts = []
+                for low, high in pairwise([*changes.tolist(), len(block)]):
+                    cells = _CELLS.take(block[low]).tobytes().translate(None, b"\0") + b"\n"
+                    parts += cells.join(loci[first + low : first + high]), cells
+                writer.write_text(b"".join(parts))
 
     def __exit__(self, *failure: Any) -> None:
         if any(failure):
