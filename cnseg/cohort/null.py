@@ -57,7 +57,7 @@ def _total(parts: list[_Sum]) -> _Sum:
 
 
 def _looked_up(table: Floats, index: Ints) -> Floats:
-    return np.maximum(np.append(table, 0.0)[np.minimum(index, table.size)], MIN_PROBABILITY)
+    return np.maximum(table.take(index, mode="clip") * (index < table.size), MIN_PROBABILITY)
 
 
 def _parts(sample: Ints, score: Ints, probability: Floats, before: Ints | None = None) -> list[_Sum]:
@@ -136,7 +136,7 @@ class Null:
     def _near_telomeres(self, score: Ints, distance: Ints) -> Floats:
         """Distances are rounded down to doublings of `Axis.small`, so that places share their nulls."""
         steps, p_values = np.log2(np.maximum(distance / self._axis.small, 1)).astype(np.int64), np.empty(score.size)
-        for step in np.unique(steps).tolist():
+        for step in np.bincount(steps).nonzero()[0].tolist():
             p_values[steps == step] = _looked_up(self._tail_at(step), score[steps == step])
         return p_values
 

@@ -50,13 +50,14 @@ def neutral_level(autosomes: Segments) -> float:
     log2, size = autosomes.log2, autosomes.size
     low, high = weighted_quantiles(log2, size, *MIDDLE)
     tried = np.unique(np.round(log2[(log2 >= low) & (log2 <= high)], 2))
-    width = np.hypot(autosomes.error, LEVEL_WIDTH)
+    precision = 1 / (autosomes.error**2 + LEVEL_WIDTH**2)
+    height, curvature = size * np.sqrt(precision), -0.5 * precision
 
-    def pull(level: Floats) -> Floats:
-        return size / width * np.exp(-0.5 * ((log2 - level[:, None]) / width) ** 2)
+    def nearness(level: Floats) -> Floats:
+        return np.exp(np.maximum(curvature * (log2 - level) ** 2, -200))  # an underflow is slow
 
-    level = tried[[np.argmax(pull(tried).sum(1))]]
+    level = tried[(nearness(tried[:, None]) @ height).argmax()]
     for _ in range(3):
-        weights = pull(level) / width**2
-        level = (weights * log2).sum(1) / weights.sum(1)
-    return float(level[0])
+        weights = nearness(level) * height * precision
+        level = weights @ log2 / weights.sum()
+    return float(level)

@@ -57,7 +57,7 @@ class Candidates:
 
 def ratio_sd(ratio: Floats, error: Floats, scatter: Floats | float) -> Floats:
     """Return the SD of each ratio about the level of its copy number, given the error of its log2."""
-    return np.hypot(np.log(2) * ratio * np.hypot(error, STRETCH * scatter * np.log2(ratio)), scatter)
+    return np.sqrt((np.log(2) * ratio * error) ** 2 + scatter**2 * (1 + (STRETCH * ratio * np.log(ratio)) ** 2))
 
 
 @cache

@@ -26,8 +26,9 @@ def rounded(values: ArrayLike, decimals: int = 4) -> Floats:
 
 def significant(values: ArrayLike, digits: int = 3) -> Floats:
     """Round probabilities for output."""
-    distinct, place = np.unique(np.ravel(values), return_inverse=True)
-    return np.array([float(f"{value:.{digits}g}") for value in distinct.tolist()], dtype=np.float64)[place]
+    listed, pattern = np.ravel(values).tolist(), f"%.{digits}g"
+    rounded = {value: float(pattern % value) for value in set(listed)}
+    return np.fromiter(map(rounded.__getitem__, listed), np.float64, len(listed))
 
 
 def sums(group: Ints, values: ArrayLike) -> Floats:

@@ -13,6 +13,7 @@ from cnseg.core.grid import Grid
 from cnseg.core.records import record
 from cnseg.core.schemas.probes import PROBE_CLASSES
 from cnseg.core.signal import Signal
+from cnseg.core.stats import median
 from cnseg.errors import InputError
 
 ON, OFF, ZERO, MASKED = range(len(PROBE_CLASSES))
@@ -85,14 +86,17 @@ class Bins:
         steps = np.diff(grid.start)[np.diff(grid.codes) == 0]
         if self.off.any() or not len(steps):
             return bool(self.off.any())
-        width = np.median(grid.width)
-        return bool(np.median(steps) < _CLUSTERED * steps.mean() or 1 < width < min(_MAX_TARGET, steps.mean() / 2))
+        width = median(grid.width.astype(np.float64))
+        return bool(
+            median(steps.astype(np.float64)) < _CLUSTERED * steps.mean()
+            or 1 < width < min(_MAX_TARGET, steps.mean() / 2)
+        )
 
     def is_like(self, other: "Bins") -> bool:
         """Tell whether two samples have the same kind of values in the same bins."""
         return self.is_coverage == other.is_coverage and self.grid.equals(other.grid)
 
-    @property
+    @cached_property
     def reads(self) -> Floats:
         """The number of reads in each bin; infinite for ratios, which have no counting noise that we know of."""
         return np.full(len(self.grid), np.inf) if self.exposure is None else np.exp2(self.log2) * self.exposure

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import rounded
+from cnseg.core.arrays import rounded, runs
 from cnseg.core.genome import STRIDE, Genome, check_coordinates
+from cnseg.core.grid import by_place
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError
 from cnseg.io.allele_tables import ROLES, base_numbers, check_counts, holds_counts, place_columns, placed
@@ -81,15 +82,14 @@ def _seqz(table: Table) -> tuple[pd.DataFrame, dict[str, Any]]:
 
 def _windows(frame: pd.DataFrame, chrom: pd.Categorical) -> pd.DataFrame:
     """Return the mean depths of the sites in each window, from its first site to its last."""
-    place = chrom.codes.astype(np.int64) * STRIDE + frame["position"].to_numpy()
-    order = np.argsort(place, kind="stable")
-    codes, position = np.divmod(place[order], STRIDE)
-    first = np.flatnonzero(np.diff(codes * STRIDE + position // _WINDOW, prepend=-1))
-    sizes = np.diff(first, append=len(order))
-    bins = {"chrom": chrom[order[first]], "start": position[first], "end": position[first + sizes - 1] + 1}
+    origin, position = chrom.codes.astype(np.int64) * STRIDE, frame["position"].to_numpy()
+    position = position[order := by_place(origin + position, ())]
+    first, last = runs(origin[order] + position // _WINDOW)
+    window = np.arange(len(first)).repeat(last - first)
+    bins = {"chrom": chrom[order][first], "start": position[first], "end": position[last - 1] + 1}
     for name, column in {"value": "depth", "normal": "normal", "gc": "gc"}.items():
         if column in frame:
-            means = np.add.reduceat(frame[column].to_numpy()[order], first) / sizes
+            means = np.bincount(window, frame[column].to_numpy()[order]) / (last - first)
             bins[name] = rounded(means, 4 if name == "gc" else 0)
     return pd.DataFrame(bins, copy=False)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from cnseg.core.arrays import Floats
 from cnseg.core.genome import CENTRING_CHROMOSOMES
 from cnseg.core.signal import Signal
+from cnseg.core.stats import median
 from cnseg.errors import InputError
 from cnseg.io.formats import LOG2_DEPTH, READS_OR_LOG2
 
@@ -56,11 +57,10 @@ def _has_negatives(values: Floats) -> bool:
 def _looks_linear(values: Floats) -> bool:
     if not len(values):
         return False
-    median, distinct = np.median(values), len(np.unique(values))
-    around_one = median >= _LINEAR_MEDIAN and distinct > 1 and np.mean(values < 0.15) < 0.25
-    return bool(
-        median > _DEPTH_MEDIAN or around_one or (_is_whole(values) and distinct > 4 and not _has_negatives(values))
-    )
+    middle = median(values)
+    around_one = middle >= _LINEAR_MEDIAN and np.ptp(values) > 0 and np.mean(values < 0.15) < 0.25
+    counted = _is_whole(values) and len(np.unique(values)) > 4 and not _has_negatives(values)
+    return bool(middle > _DEPTH_MEDIAN or around_one or counted)
 
 
 def _asking(signal: Signal, finding: str, choices: str) -> InputError:

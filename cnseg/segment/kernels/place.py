@@ -8,6 +8,7 @@ import numpy as np
 
 from cnseg.core.arrays import Float32Matrix, FloatMatrix, Floats, Ints
 from cnseg.core.jit import inner, kernel
+from cnseg.core.kernels.elementary import exp32
 
 TAIL, STEADY = 0.025, 1e-6
 REACH, MIN_REACH = 60.0, 12  # search this many times the probes that a jump needs to show, and at least so many
@@ -90,6 +91,7 @@ def place(
         scratch = np.empty((3, last - first))
         _misfits(values[first:last], precision[first:last], left, right, wave, scratch)
         odds, top, favour = scratch[0], -np.inf, 0.0
+        odds[0] = -np.inf
         while site > 0 and probe[site - 1] >= first:
             site -= 1
         while site < probe.size and probe[site] < first:
@@ -100,9 +102,10 @@ def place(
                 site += 1
             odds[t] = log_odds[first + t] - 0.5 * odds[t] + favour
             top = max(top, odds[t])
-        odds[0] = 0.0
+        for t in range(odds.size):
+            odds[t] = exp32(np.float32(odds[t] - top))
         for t in range(1, odds.size):
-            odds[t] = odds[t - 1] + (math.exp(odds[t] - top) if odds[t] > top - 20 else 0.0)
+            odds[t] += odds[t - 1]
         t = 1
         for column in range(3):
             while odds[t] < (TAIL + column * (0.5 - TAIL)) * odds[-1]:
