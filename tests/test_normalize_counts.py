@@ -86,6 +86,14 @@ def test_either_sex_is_named_and_neutral_against_either_normal(tmp_path, cnseg, 
     assert set(read_calls([tmp_path / "out" / "calls.bed"])["call"]) == {"neutral"}
 
 
+def test_a_sample_that_is_its_own_normal_fails_qc(tmp_path, cnseg):
+    tumour, other = (saved(tmp_path, counts(name)) for name in "TU")
+    cnseg("run", tumour, other, "--normal", tumour, "--outdir", tmp_path / "out", "--no-report")
+    own, another = read_samples(tmp_path / "out/samples.tsv").itertuples()
+    assert (own.qc, another.qc) == ("fail", "pass")
+    assert "its own normal" in own.qc_reason
+
+
 def test_only_a_normal_vouches_for_the_mhc():
     mhc = (BINS["chrom"] == "6") & (START >= 28_400_000)
     tumour, normal = (counts(name, efficiency=np.where(mhc, 0.25, 1)) for name in "TN")

@@ -70,7 +70,7 @@ printf '%s\0'
 #end if
     ]]></token>
     <token name="@THREADS@"><![CDATA[--threads "\${GALAXY_SLOTS:-1}"]]></token>
-    <!-- A workflow's form preselects one collection for both, and a sample divided by itself looks healthy. -->
+    <!-- A workflow's form preselects one collection for both, and tumours as a panel of normals hide what they share. -->
     <token name="@OTHER_NORMALS@"><![CDATA[
 #set $normal_links = [link for link in $links if link['flag'] == '--normal']
 #if len($normal_links) == len($main_links)

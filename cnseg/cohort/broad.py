@@ -7,14 +7,12 @@ from cnseg.core.arrays import Bools, Floats, Ints
 
 
 def reached(group: Ints, values: Floats, weights: Ints, size: int, fraction: float) -> Floats:
-    """Return for each of `size` groups the highest value that `fraction` of its weight reaches; NaN if it is empty.
-
-    The rows are in order of group, and within it of falling value.
-    """
+    """Return for each of `size` groups the highest value that `fraction` of its weight reaches; NaN if it is empty."""
+    order = np.lexsort((-values, group))
     totals = np.bincount(group, weights, size).astype(np.int64)
     wanted = np.cumsum(totals) - totals + np.ceil(totals * fraction).astype(np.int64)
-    found = np.searchsorted(np.cumsum(weights), wanted)
-    return np.where(totals > 0, np.append(values, np.nan)[found], np.nan)
+    found = np.searchsorted(np.cumsum(weights[order]), wanted)
+    return np.where(totals > 0, np.append(values[order], np.nan)[found], np.nan)
 
 
 class ArmLevels:
@@ -31,14 +29,11 @@ class ArmLevels:
         self._cell, self._level = cohort.sample[row] * len(axis.arms) + arm, cohort.level[row]
         self._length = self._end - self._start
         self._cells = len(cohort.samples) * len(axis.arms)
-        self._rising = np.lexsort((self._level, self._cell))
-        self._falling = self._rising[::-1][np.argsort(self._cell[self._rising[::-1]], kind="stable")]
         self._median = self._reached(1, 0.5)
 
     def _reached(self, sign: int, share: float) -> Floats:
         """Return the highest value of `sign` times the level that `share` of an arm reaches."""
-        rows = self._falling if sign > 0 else self._rising
-        levels = reached(self._cell[rows], sign * self._level[rows], self._length[rows], self._cells, share)
+        levels = reached(self._cell, sign * self._level, self._length, self._cells, share)
         return levels.reshape(self._shape)
 
     def _span(self, pieces: Bools) -> Floats:

@@ -36,6 +36,11 @@ def sums(group: Ints, values: ArrayLike) -> Floats:
     return np.asarray(np.bincount(group, values), np.float64)
 
 
+def among(values: Ints, rising: Ints) -> Bools:
+    """Like `np.isin`, and many times quicker for a few values."""
+    return rising.take(rising.searchsorted(values), mode="clip") == values
+
+
 def runs(values: NDArray[Any]) -> tuple[Ints, Ints]:
     """Return the starts and the ends of the runs of equal values."""
     (edges,) = np.concatenate([[len(values) > 0], values[1:] != values[:-1], [True]]).nonzero()

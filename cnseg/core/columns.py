@@ -1,6 +1,7 @@
 """One sample's small tables as plain arrays, since a DataFrame costs more to make than its few rows do to compute."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,16 @@ def flags(values: Bools, known: Bools) -> NDArray[Any]:
 def repeated(text: str | None, count: int) -> NDArray[Any]:
     """Return a column of one text."""
     return np.array([text], dtype=object).repeat(count)  # np.full would make a copy of the text for each row
+
+
+@lru_cache(maxsize=64)
+def _dtype(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(names, dtype="str"))
+
+
+def categorical(codes: Any, names: Iterable[str]) -> pd.Categorical:
+    """Return names by their codes. A cohort's samples share their chromosomes, so pandas checks those only once."""
+    return pd.Categorical.from_codes(codes, dtype=_dtype(tuple(names)), validate=False)
 
 
 def factorize(texts: NDArray[Any] | pd.Series) -> tuple[Ints, list[Any]]:

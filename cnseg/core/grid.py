@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.arrays import Bools, Floats, Ints, runs
+from cnseg.core.columns import categorical
 from cnseg.core.genome import STRIDE, Genome, Kind, chromosome_order
 from cnseg.core.records import record
 
@@ -74,7 +75,8 @@ class Grid:
     def loci(self) -> Ints:
         """Each interval's locus, counted from 0: a window of a megabase, or less in a small genome."""
         size = int(np.clip(sum(int(self.end[rows.stop - 1]) for _, rows in self.spans()) // _MIN_LOCI, 1, _LOCUS))
-        return np.cumsum(np.diff(self.codes * STRIDE + self.start // size, prepend=-1) > 0) - 1
+        first, last = runs(self.codes * STRIDE + self.start // size)
+        return np.arange(len(first)).repeat(last - first)
 
     def on(self, *kinds: Kind) -> Bools:
         """Tell which intervals lie on chromosomes of these kinds."""
@@ -119,7 +121,7 @@ class Grid:
 
     def table(self) -> dict[str, Any]:
         """Return the `chrom start end` columns."""
-        chrom = pd.Categorical.from_codes(self.codes, pd.Index(self.names), validate=False)
+        chrom = categorical(self.codes, self.names)
         return {"chrom": chrom, "start": self.start, "end": self.end}
 
     def is_other_build(self, other: "Grid") -> bool:

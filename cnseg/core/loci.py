@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.arrays import Bools, Floats, Ints, runs
 from cnseg.core.assay import Assay, assay_of
 from cnseg.core.genome import STRIDE, Genome, chromosome_key
 from cnseg.core.records import record
@@ -45,7 +45,7 @@ class Loci:
         classes = {name: kind.codes == code for code, name in enumerate(kind.categories.tolist())}
         masked, off, zero = (classes.get(name, np.zeros(len(probes), bool)) for name in ("masked", "off", "zero"))
         codes = chrom.codes[rows]
-        firsts = np.flatnonzero(np.concatenate([[len(codes) > 0], codes[1:] != codes[:-1]]))
+        firsts = runs(codes)[0]
         wanted = len(probes) - np.count_nonzero(masked)
         names = chrom.categories.tolist()
         chromosomes = tuple(str(names[code]) for code in codes[firsts])

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cnseg.core.arrays import Floats, rounded
 from cnseg.core.assay import with_assay
+from cnseg.core.columns import categorical
 from cnseg.core.genome import Genome, check_coordinates
 from cnseg.core.grid import Grid, looked_up
 from cnseg.core.schemas.probes import PROBE_CLASSES
@@ -32,8 +33,7 @@ from cnseg.io.fasta import read_fasta
 from cnseg.io.signals import read_track
 from cnseg.specs.normalize import NormalizeOptions, NormalizeSources
 
-_CLASSES = pd.CategoricalDtype(list(PROBE_CLASSES))
-_MIN_WEIGHT = 1e-4
+_MIN_WEIGHT, _ROUNDING = 1e-4, 1e-3
 #: Below this typical count, the mean log2 of a loss is too high.
 _FEW_READS = 3
 _log = logging.getLogger("cnseg")
@@ -84,7 +84,7 @@ class Normalizer:
                 raise InputError(cause, bins.source)
         final = averaged(ratios) if len(ratios) > 1 else ratios[0]
         seen = shared_variants((*final.assay.variants, *(panel.variants if panel else ())), final.log2, final.grid)
-        warnings, failures = _faults(parts[0], panel)
+        warnings, failures = _faults(parts[0], panel, final)
         assay = replace(final.assay, normal_sex=sex, variants=seen, failures=failures)
         assay = replace(assay, warnings=tuple(dict.fromkeys((*assay.warnings, *warnings))))
         for text in (*assay.failures, *assay.warnings):
@@ -125,11 +125,14 @@ class Normalizer:
         return replace(ratios, assay=replace(ratios.assay, variants=inherited, warnings=warnings))
 
 
-def _faults(bins: Bins, panel: Panel | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Return the warnings and the failures that follow from what a sample's coverage was given."""
+def _faults(bins: Bins, panel: Panel | None, ratios: Ratios) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the warnings and the failures that follow from what a sample was given."""
     warnings, failures = [], []
     if bins.is_coverage and (reads := median(bins.reads[~bins.off & ~bins.masked])) < _FEW_READS:
         warnings.append(f"about {reads:.0f} reads a bin are too few to measure losses (use larger bins)")
+    autosomal = ratios.log2[ratios.grid.autosomal & np.isfinite(ratios.log2)]
+    if panel and panel.size == 1 and len(autosomal) and np.abs(autosomal).max() < _ROUNDING:
+        failures.append("the sample is its own normal, so no change could show (give another normal)")
     if bins.is_coverage and not panel:
         if bins.is_targeted:
             failures.append(
@@ -142,10 +145,10 @@ def _faults(bins: Bins, panel: Panel | None) -> tuple[tuple[str, ...], tuple[str
 
 def _probe_table(name: str, ratios: Ratios) -> pd.DataFrame:
     columns = {
-        "sample": pd.Categorical.from_codes(np.zeros(len(ratios.grid), np.int8), pd.Index([name]), validate=False),
+        "sample": categorical(np.zeros(len(ratios.grid), np.int8), [name]),
         **ratios.grid.table(),
         "log2": rounded(ratios.log2),
         "weight": rounded(np.where(ratios.weight > 0, np.maximum(ratios.weight, _MIN_WEIGHT), 0)),
-        "class": pd.Categorical.from_codes(ratios.kind, dtype=_CLASSES, validate=False),
+        "class": categorical(ratios.kind, PROBE_CLASSES),
     }
     return pd.DataFrame(columns, copy=False)

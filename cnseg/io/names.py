@@ -1,14 +1,14 @@
 """The names of samples and chromosomes."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cnseg.core.columns import categorical
 from cnseg.core.genome import Genome
 from cnseg.errors import InputError, UsageError
 from cnseg.io.limits import MAX_SAMPLES
@@ -74,16 +74,6 @@ class Roll:
 def chromosome_name(name: str) -> str:
     """Undo what a program that took a chromosome for a float did to it: `7.0` is `7`."""
     return str(round(float(name.replace(",", ".")))) if _NUMBER_AS_FLOAT.fullmatch(name) else name
-
-
-@lru_cache(maxsize=64)
-def _dtype(names: tuple[str, ...]) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(pd.Index(names, dtype="str"))
-
-
-def categorical(codes: Any, names: Iterable[str]) -> pd.Categorical:
-    """Return names by their codes. A cohort's samples share their chromosomes, so pandas checks those only once."""
-    return pd.Categorical.from_codes(codes, dtype=_dtype(tuple(names)), validate=False)
 
 
 def one_spelling(chrom: "pd.Categorical[Any]", genome: Genome) -> pd.Categorical:

@@ -12,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cnseg.core.assay import Assay, with_assay
+from cnseg.core.columns import categorical
 from cnseg.core.genome import Genome
 from cnseg.core.schemas.probes import PROBE_CLASSES, PROBES
 from cnseg.errors import InputError
 from cnseg.io.limits import MAX_ROWS
-from cnseg.io.names import Roll, categorical, one_spelling
+from cnseg.io.names import Roll, one_spelling
 from cnseg.io.sources import BUILD_LINE, Item, Source, items, origin
 from cnseg.io.tables import Rows, checked_rows, comments
 from cnseg.io.writing import TableWriter

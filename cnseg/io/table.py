@@ -17,6 +17,7 @@ import pyarrow.csv
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
+from cnseg.core.columns import categorical
 from cnseg.errors import InputError
 from cnseg.io.dialect import (
     COMMENT,
@@ -34,7 +35,6 @@ from cnseg.io.dialect import (
     read_head,
 )
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS
-from cnseg.io.names import categorical
 from cnseg.io.sources import Item, origin
 from cnseg.io.text import blocks
 
@@ -100,7 +100,7 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(columns, index=frames[0].index.append([frame.index for frame in frames[1:]]), copy=False)
 
 
-def as_text(column: pd.Series) -> pa.Array:
+def as_text(column: pd.Series | pd.Index) -> pa.Array:
     """Return a DataFrame's column as the text that pandas read it from: a whole float has no point."""
     is_mixed = column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed")
     text = pa.array(column.astype("str") if is_mixed else column, from_pandas=True).cast(pa.string())

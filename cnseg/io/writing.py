@@ -47,7 +47,7 @@ def _escaped(text: pa.Array, schema: Schema) -> pa.Array:
 def _cells(column: pd.Series, schema: Schema) -> pa.Array:
     """Format each distinct value once: names repeat, and so do rounded floats."""
     if isinstance(values := column.array, pd.Categorical):
-        texts = _escaped(as_text(pd.Series(values.categories)), schema)
+        texts = _escaped(as_text(values.categories), schema)
         return pa.concat_arrays([_MISSING, texts]).take(values.codes + 1)
     if column.dtype.kind not in "iufb":
         return _escaped(as_text(column), schema).fill_null("NA")
@@ -165,7 +165,7 @@ class TableWriter:
         self._waiting, self._waiting_rows = [], 0
         frame = _joined(frames) if frames else pd.DataFrame(columns=self._columns or list(schema))
         self._columns = self._columns or schema.ordered(frame.columns)
-        frame = frame if list(frame.columns) == self._columns else frame[self._columns]
+        frame = frame if frame.columns.tolist() == self._columns else frame[self._columns]
         frame = frame.assign(**{name: frame[name] + 1 for name in schema.one_based}) if schema.one_based else frame
         frame = _as_bed(frame, schema.bed) if schema.bed else frame
         if not self._started:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnseg.core.arrays import Floats, Ints
+from cnseg.core.arrays import Floats, Ints, among
 from cnseg.core.records import record
 from cnseg.segment.allele_track import AlleleTrack
 from cnseg.segment.depth import DepthTrack
@@ -97,5 +97,5 @@ def draw_null(search: Search, edges: Ints, resamples: int, rng: np.random.Genera
 def breakpoint_p_values(measured: Measured, edges: Ints, resamples: int, rng: np.random.Generator) -> Floats:
     """Return, for each edge inside a chromosome, the chance that noise gives one as strong at a given probe."""
     search = measured.search
-    strengths = search.log_e_values(edges)[search.inside(edges)] + np.log(len(search))
+    strengths = search.log_e_values(edges)[~among(edges, search.offsets)] + np.log(len(search))
     return draw_null(search, measured.likely, resamples, rng).rate(strengths)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.copynumber.germline import germline_events
-from cnseg.core.arrays import Bools, Columns, Floats, Ints, rounded, significant
+from cnseg.core.arrays import Bools, Columns, Floats, Ints, among, rounded, significant
 from cnseg.core.columns import as_frame
 from cnseg.core.genome import chromosome_key, human_key
 from cnseg.core.sample import Sheet
@@ -95,13 +95,13 @@ def bootstrap_sample(
 ) -> tuple[Columns, Columns]:
     """Test one sample's breakpoints. Return the segments that are left, and a row for every breakpoint."""
     edges = _candidate_edges(profile, segments)
-    inner, (p, q) = ~np.isin(edges, profile.offsets), np.zeros((2, len(edges)))
+    inner, (p, q) = ~among(edges, profile.offsets), np.zeros((2, len(edges)))
     p[inner] = _p_values(profile, edges, options)
     q[inner] = significant(benjamini_hochberg(p[inner] * len(profile)))
     kept, specimen = q <= options.max_fdr, sheet.sample(profile.sample, options).specimen
     if germline := specimen == "germline" and options.model != "published" and len(profile) > 0:
         edges, p, q, kept = _with_short_events(profile, edges, p, q, kept)
-        inner = ~np.isin(edges, profile.offsets)
+        inner = ~among(edges, profile.offsets)
     cuts = edges[inner]
     low, high = _intervals(profile, edges, kept) if len(cuts) else (edges, edges)
     means = observed_means(profile, edges[kept], germline)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.arrays import Bools, Floats, Ints, among
 from cnseg.core.loci import Loci
 from cnseg.segment.depth import DepthTrack
 
@@ -69,11 +69,7 @@ def _lone(distance: Floats, offsets: Ints) -> Bools:
     lone = np.abs(distance) > OUTLIER_SDS
     far = np.flatnonzero(lone)
     sizes = np.sort(np.abs(distance[far]))
-    pairs = far[:-1][
-        (np.diff(far) == 1)
-        & (distance[far[:-1]] * distance[far[1:]] > 0)
-        & (offsets[offsets.searchsorted(far[1:])] != far[1:])
-    ]
+    pairs = far[:-1][(np.diff(far) == 1) & (distance[far[:-1]] * distance[far[1:]] > 0) & ~among(far[1:], offsets)]
     lone[pairs] = lone[pairs + 1] = False
     ends = np.append(offsets[:-1], offsets[1:] - 1)
     size = np.abs(distance[ends])

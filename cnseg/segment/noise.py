@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnseg.core.arrays import Ints
+from cnseg.core.arrays import Ints, among
 from cnseg.core.assay import at_length
 from cnseg.core.genome import MAX_CHROMOSOMES
 from cnseg.core.loci import Loci
@@ -52,7 +52,7 @@ def _description_length(measured: Measured) -> float:
     depth, first, last = measured.search.depth, measured.likely[:-1], measured.likely[1:]
     residuals, n, waves = depth.residuals(measured.likely), len(depth), depth.waves
     misfit = residuals @ (residuals - smoothed_wave(residuals, waves.local)) / waves.local[0]
-    means, inner = depth.means(first, last), measured.search.inside(first[1:])
+    means, inner = depth.means(first, last), ~among(first[1:], measured.search.offsets)
     blur = POSITION_BLUR * depth.sd**2 / (np.diff(means)[inner] ** 2 + MIN_SD**2)
     segments = np.log(np.e * n / (measured.breakpoints + 1) / np.minimum(1 + blur, np.diff(first)[inner])).sum()
     segments += depth.levels(measured.likely)[1]

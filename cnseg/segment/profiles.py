@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.alleles.reading import read_alleles
-from cnseg.core.arrays import Columns, Floats, Ints, rounded
+from cnseg.core.arrays import Columns, Floats, Ints, among, rounded
 from cnseg.core.columns import by_sample, columns_of, repeated
 from cnseg.core.sample import Sheet
 from cnseg.core.workers import map_samples, progress
@@ -103,7 +103,7 @@ def segment_table(profile: Profile, edges: Ints, means: Floats | None = None) ->
     """Return the segments between the edges. Where probes overlap, a segment ends before the next starts."""
     first = edges[:-1]
     start, end = profile.start[first], np.maximum.reduceat(profile.end, first)
-    followed = np.flatnonzero(~np.isin(edges[1:], profile.offsets))
+    followed = np.flatnonzero(~among(edges[1:], profile.offsets))
     end[followed] = np.minimum(end[followed], start[followed + 1])
     sizes, means = np.diff(edges).astype(np.float64), observed_means(profile, edges) if means is None else means
     return names_at(profile, first) | {"start": start, "end": end, "probes": sizes, "log2": means}

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.arrays import Floats, Ints
 from cnseg.core.records import record
 from cnseg.core.workers import ordered_map
 from cnseg.segment.allele_track import AlleleTrack
@@ -42,10 +42,6 @@ class Search:
 
     def with_waves(self, waves: Waves) -> "Search":
         return replace(self, depth=replace(self.depth, waves=waves))
-
-    def inside(self, edges: Ints) -> Bools:
-        """Tell which edges are no chromosome's end."""
-        return self.offsets[self.offsets.searchsorted(edges)] != edges
 
     def batches(self) -> Iterable[tuple[int, int]]:
         """Yield runs of whole chromosomes, of about BATCH probes, as indices into `offsets`."""

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cnseg.core.arrays import Bools, Floats, Ints
+from cnseg.core.columns import categorical
 from cnseg.core.genome import STRIDE, Genome, check_coordinates
 from cnseg.core.schemas.probes import PROBE_CLASSES
 from cnseg.errors import InputError
@@ -19,7 +20,7 @@ from cnseg.io.columns import LOCUS, check_places
 from cnseg.io.dialect import ERRORS, MISSING
 from cnseg.io.layout import Layout
 from cnseg.io.limits import MAX_POSITION, MAX_ROWS, MAX_SAMPLES
-from cnseg.io.names import categorical, one_spelling
+from cnseg.io.names import one_spelling
 from cnseg.io.probes import check_complete
 from cnseg.io.signals.spool import Spool
 from cnseg.io.table import Column, Table, shown

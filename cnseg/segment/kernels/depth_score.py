@@ -32,7 +32,7 @@ def _half_z2(depth: Depth, difference: float, variance: float, length: int) -> f
     wavy = 1 - curve[1] * length / sum_variance(curve, length)
     measured = 4 + (weights.size - 1) / (1.5 + min(length, 0.5 * curve.size) * wavy * wavy)
     df = 1 / (1 / measured + inverse_df / length)
-    return 0.5 * df * math.log1p(difference * difference / (variance * df))
+    return 0.5 * df * math.log(1 + difference * difference / (variance * df))
 
 
 @inner
@@ -46,11 +46,11 @@ def cluster_odds(clusters: FloatMatrix, k: int, mean: float, variance: float) ->
 
 @inner
 def _clustered(clusters: FloatMatrix, mean: float, variance: float) -> float:
-    """Return the nats saved in giving a segment's level as one of the clusters, rather than in full."""
-    odds = 0.0
+    """Return how many times likelier a segment's level is, given the clusters."""
+    odds = 1.0
     for k in range(clusters.shape[0]):
         odds += cluster_odds(clusters, k, mean, variance)
-    return math.log1p(odds) if odds else 0.0
+    return odds
 
 
 @inner
@@ -62,9 +62,9 @@ def depth_step(depth: Depth, i: int, j: int, k: int) -> float:
     a, b, both = sum_variance(curve, j - i), sum_variance(curve, k - j), sum_variance(curve, k - i)
     p, q = 1 / (left * (j - i)), 1 / (right * (k - j))
     variance = p * a + q * b - math.sqrt(p * q) * (both - a - b)
-    saved = _clustered(clusters, before, p * a) + _clustered(clusters, after, q * b)
-    saved -= _clustered(clusters, (totals[k] - totals[i]) / (left + right), both / ((left + right) * (k - i)))
-    return _half_z2(depth, after - before, variance, min(j - i, k - j)) + saved
+    saved = _clustered(clusters, before, p * a) * _clustered(clusters, after, q * b)
+    saved /= _clustered(clusters, (totals[k] - totals[i]) / (left + right), both / ((left + right) * (k - i)))
+    return _half_z2(depth, after - before, variance, min(j - i, k - j)) + math.log(saved)
 
 
 @inner
@@ -80,13 +80,14 @@ def depth_bump(depth: Depth, h: int, i: int, j: int, k: int) -> tuple[float, flo
     ac = sum_variance(curve, k - h) - a - b - c - ab - bc
     p, q, r = 1 / math.sqrt(left * (i - h)), 1 / math.sqrt(middle * (j - i)), 1 / math.sqrt(right * (k - j))
     tilted = 0.5 * (after - before) ** 2 / (p * p * a + r * r * c - p * r * ac) - TILT_PENALTY
-    tilted += _clustered(clusters, before, p * p * a) + _clustered(clusters, after, r * r * c)
+    tilted += math.log(_clustered(clusters, before, p * p * a) * _clustered(clusters, after, r * r * c))
     p, r = p * left / flanks, r * right / flanks
     around = p * p * a + r * r * c + p * r * ac
     variance = around + q * q * b - p * q * ab - q * r * bc
-    saved = _clustered(clusters, inside, q * q * b) + max(tilted, _clustered(clusters, outside, around))
     whole = flanks + middle
-    saved -= _clustered(clusters, (totals[k] - totals[h]) / whole, sum_variance(curve, k - h) / (whole * (k - h)))
+    joined = _clustered(clusters, (totals[k] - totals[h]) / whole, sum_variance(curve, k - h) / (whole * (k - h)))
+    saved = max(tilted, math.log(_clustered(clusters, outside, around)))
+    saved += math.log(_clustered(clusters, inside, q * q * b) / joined)
     inflation = variance / (1 / middle + 1 / flanks)
     return _half_z2(depth, inside - outside, variance, j - i) + saved, inflation
 

@@ -24,7 +24,7 @@ def best_path(values: Floats, precision: Floats, log_odds: Floats, levels: Float
     for k in range(count):
         grid[k], cost[k], since[k] = levels[k], 0, 0
     starts = np.empty(n, np.int32)  # where the last segment of the best path to each probe starts
-    best = np.int32(0)
+    best = leader = np.int32(0)
     for i in range(n):
         value, scale, here = np.float32(values[i]), np.float32(0.5 * UNIT * precision[i]), np.int32(i)
         entry = np.int32(UNIT * max(penalty - log_odds[i], 0.0)) if log_odds[i] > -np.inf else np.int32(2**30)
@@ -36,10 +36,11 @@ def best_path(values: Floats, precision: Floats, log_odds: Floats, levels: Float
             total = np.int32(min(stay, entry) + np.int32(min(scale * gap * gap, np.float32(MOST * UNIT))))
             cost[k] = total
             best = min(best, total)
-        start = here
-        for k in range(count):
-            start = min(start, since[k] if cost[k] == best else here)
-        starts[i] = start
+        if cost[leader] != best:
+            leader = np.int32(0)
+            for k in range(count):
+                leader = max(leader, np.int32(k) if cost[k] == best else np.int32(0))
+        starts[i] = since[leader]
     ends = np.empty(n, np.int64)
     found = end = n
     while end > 0:
