@@ -106,7 +106,7 @@ class GeneSink:
                 block = np.array([codes[first : first + step] for codes in self._codes.values()]).T
                 # Neighbours mostly have the same calls, whose text is made once.
                 (changes,) = np.append(True, (block[1:] != block[:-1]).any(axis=1)).nonzero()
-                parts = []
+                parts: list[bytes] = []
                 for low, high in pairwise([*changes.tolist(), len(block)]):
                     cells = _CELLS.take(block[low]).tobytes().translate(None, b"\0") + b"\n"
                     parts += cells.join(loci[first + low : first + high]), cells

@@ -1,7 +1,6 @@
 """The web page. Its data is packed into it in parcels, and each is unpacked when it is needed."""
 
 import base64
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from os import PathLike
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 import pandas as pd
 from isal import isal_zlib
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -37,7 +37,7 @@ _REGION = (
 def _packed(content: Any) -> str:
     """Return a zlib stream in base64, in which no text of a user's can end the element that holds it."""
     if not isinstance(content, bytes):
-        content = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
+        content = orjson.dumps(content, default=list, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
     return base64.b64encode(isal_zlib.compress(content, 3)).decode()
 
 
@@ -65,9 +65,8 @@ def _events(report: Report, shown: list[events.Event]) -> list[dict[str, Any]]:
 
 
 def _points(points: Points) -> dict[str, Any]:
-    hundredths = np.round(100 * points.y).astype(np.int64).tolist()
-    steps = np.diff(points.x, prepend=0).tolist()
-    return {"steps": steps, "hundredths": hundredths, "shade": points.shade.tolist(), "total": points.total}
+    hundredths, steps = np.round(100 * points.y).astype(np.int64), np.diff(points.x, prepend=0)
+    return {"steps": steps, "hundredths": hundredths, "shade": points.shade.copy(), "total": points.total}
 
 
 def _calls(report: Report, sample: SampleView) -> dict[str, Any]:

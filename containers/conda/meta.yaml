@@ -29,6 +29,7 @@ requirements:
     - matplotlib-base >=3.9
     - numba >=0.62,<0.69
     - numpy >=2.0
+    - orjson >=3.10
     - pandas >=3.0
     - pillow >=10
     - pyarrow >=18
