@@ -73,7 +73,7 @@ def test_kernels_load_without_numbas_compiler_tables():
     ]
     code = f"import sys, {', '.join(kernels)}; print(*sys.modules)"
     python("-c", code)  # compiles, if need be
-    assert "scipy.linalg" not in python("-c", code).split()
+    assert not {"scipy.linalg", "numba.np.arrayobj"} & set(python("-c", code).split())
 
 
 def test_imports_go_one_way():

@@ -29,9 +29,7 @@ from cnseg.io.text import lines
 from cnseg.specs.base import params
 from cnseg.specs.call import CallOptions
 from cnseg.specs.reading import ReadingOptions
-from cnseg.specs.recurrent import RecurrentOptions
-
-MIN_SAMPLES = 5
+from cnseg.specs.recurrent import MIN_SAMPLES, RecurrentOptions
 
 log = logging.getLogger("cnseg")
 

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pyarrow import csv
 
 from cnseg.core.arrays import Bools, IntMatrix, Ints
 from cnseg.errors import InputError
@@ -88,7 +89,9 @@ def chromosome_order(names: Iterable[str]) -> list[str]:
 
 
 def _read(name: str) -> pd.DataFrame:
-    return pd.read_csv(_DATA / name, sep="\t", dtype={"chrom": str, "coding": bool}, na_filter=False)
+    types = csv.ConvertOptions(column_types={"chrom": "string", "coding": "bool"})
+    table = csv.read_csv(_DATA / name, csv.ReadOptions(use_threads=False), csv.ParseOptions(delimiter="\t"), types)
+    return pd.DataFrame(table.to_pandas(use_threads=False))
 
 
 @dataclass(frozen=True)

@@ -50,8 +50,16 @@ class Locator(caching.InTreeCacheLocator):
         return str(ROOT / numba.__version__ / numba.config.CPU_NAME)
 
 
+class _Stored(caching.CompileResultCacheImpl):
+    def reduce(self, result: Any) -> tuple[Any, ...]:
+        """Leave out the callees' environments: they only hold Python objects, and would import numba's modules."""
+        return *super().reduce(result)[:-1], ()
+
+
 class _Cache(caching.FunctionCache):
     """Loads a kernel without first importing all that numba could compile, which takes 0.3 s."""
+
+    _impl_class = _Stored
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)

@@ -52,11 +52,8 @@ class GeneIndex:
         self.names = genes["gene"].to_numpy(object)[order]
         self.size = len(self.names)
         names, chosen = self.names.tolist(), set(wanted)
-        self.listed = np.array([name in chosen for name in names], dtype=bool)
-        self._text, self._text_ends = (
-            "".join(f"{name}," for name in names),
-            np.cumsum([0, *(len(n) + 1 for n in names)]),
-        )
+        self.listed = np.fromiter(map(chosen.__contains__, names), bool)
+        self._text, self._text_ends = ",".join(names), np.cumsum([0, *map(len, names)]) + np.arange(self.size + 1)
         self._repeats = len(set(names)) < self.size
         self.pseudoautosomal = np.zeros(self.size, dtype=bool)
         if build:

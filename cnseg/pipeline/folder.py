@@ -9,7 +9,6 @@ from tempfile import TemporaryFile
 
 import pandas as pd
 
-from cnseg.cohort.recurrent_regions import MIN_SAMPLES, cohort_samples, recurrent_regions, write_recurrence
 from cnseg.copynumber.call_gains_losses import Calls, gather, judge
 from cnseg.copynumber.tumour_fraction import needs_probes, tumour_fraction
 from cnseg.core.columns import columns_of, joined
@@ -21,7 +20,6 @@ from cnseg.core.schemas.segments import BREAKPOINTS
 from cnseg.core.workers import both
 from cnseg.errors import InputError, QcError
 from cnseg.genes.loading import load_index
-from cnseg.genes.regions import annotate_regions
 from cnseg.genes.writing import GeneSink
 from cnseg.io.bed import read_bed
 from cnseg.io.provenance import RECORD, write_provenance
@@ -34,6 +32,7 @@ from cnseg.pipeline.inputs import Inputs, Shelf
 from cnseg.pipeline.samples import Pipeline, SampleResult
 from cnseg.report.summary import Summary
 from cnseg.specs.base import params
+from cnseg.specs.recurrent import MIN_SAMPLES
 from cnseg.specs.report import ReportFiles
 from cnseg.specs.run import RunFiles, RunOptions
 
@@ -107,23 +106,11 @@ def _write_fractions(called: Calls, inputs: Inputs, shelf: Shelf) -> pd.DataFram
 
 
 def _write_cohort(called: Calls, inputs: Inputs, pipeline: Pipeline, mask: pd.DataFrame | None) -> pd.DataFrame | None:
-    """Write and return the recurrent regions, if the cohort is large enough to have any."""
-    if len(cohort_samples(called.calls, called.samples, inputs.sheet)) < MIN_SAMPLES:
+    if len(called.samples) < MIN_SAMPLES:
         return None
-    files, tables = inputs.files, {"sample_table": called.samples, "arms": called.arms, "sheet": inputs.sheet}
-    found = recurrent_regions(called.calls, inputs.options, mask=mask, genes=files.genes, **tables)
-    if index := pipeline.index:
-        regions, excluded = (annotate_regions(index, table) for table in (found.regions, found.excluded))
-        found = replace(found, regions=regions, excluded=excluded)
-    names = ("regions.bed", "recurrent_arms.tsv", "scores.tsv", "excluded_regions.bed")
-    further = {"recurrent_genes.tsv": found.genes, "group_differences.tsv": found.groups}
-    paths = [None if table is None else files.outdir / name for name, table in further.items()]
-    write_recurrence(found, *(files.outdir / name for name in names), *paths)
-    if inputs.options.paper_figures:
-        from cnseg.report.paper import write_paper_figures
+    from cnseg.pipeline.cohort import write_cohort
 
-        write_paper_figures(found, files.outdir / "paper")
-    return found.regions
+    return write_cohort(called, inputs, pipeline.index, mask)
 
 
 def _write_record(inputs: Inputs, unmatched: list[str]) -> None:

@@ -6,6 +6,9 @@ from cnseg.specs.base import Stage, declaration, option, reads, writes
 from cnseg.specs.reading import ReadingOptions
 from cnseg.specs.shared import SheetFile
 
+#: With fewer tumours, nothing is tested.
+MIN_SAMPLES = 5
+
 
 @declaration
 class RecurrentSources(SheetFile):
