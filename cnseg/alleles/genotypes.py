@@ -70,16 +70,16 @@ def other_densities(data: Emission, stranger: Stranger) -> FloatMatrix:
     )
 
 
-def _classify(data: Emission, stranger: Stranger, counted: Bools) -> tuple[FloatMatrix, Floats]:
-    """Return each site's posterior over the kinds, and their frequencies, fitted by EM to the `counted` sites."""
+def _classify(data: Emission, stranger: Stranger, counted: Bools) -> tuple[FloatMatrix, Ints, Floats]:
+    """Return posteriors over the kinds, each site's row of those, and the kinds' frequencies among the `counted`."""
     first, row = distinct(data.codes)
     data, repeats = data.where(first), np.bincount(row, counted)
     both = replace(data, spread=SPREAD).density(np.append(0.5, IMBALANCES))
     density = np.column_stack([other_densities(data, stranger), both[:, 0], both[:, 1:].mean(axis=1)]) + 1e-6
     seen = np.full(density.shape[1], 0.2)
-    for _ in range(15):
+    for _ in range(15):  # of EM
         seen = (seen * ((repeats / (density @ seen)) @ density) + 0.2) / (repeats.sum() + 1)
-    return (density * seen / (density @ seen)[:, None])[row], seen
+    return density * seen / (density @ seen)[:, None], row, seen
 
 
 def _calibrated(data: Emission, homozygous: Bools, alternate: Bools) -> tuple[Emission, Stranger]:
@@ -106,11 +106,11 @@ def _with_normal(data: Emission, normal: Emission, autosomal: Bools) -> tuple[Ge
     """Return all sites, and which are heterozygous. None says that the normal is a stranger's."""
     if isinstance(normal, Intensities):
         normal = normal.anchored(np.abs(normal.baf - 0.5) > 0.25)
-    chances = _classify(normal, Stranger(), autosomal)[0]
-    mixed = chances[:, HETEROZYGOUS] > SURE
+    chances, row, _ = _classify(normal, Stranger(), autosomal)
+    mixed = (chances[:, HETEROZYGOUS] > SURE)[row]
     if is_swapped(data.baf[tested := mixed & autosomal]):
         return None
-    homozygous = autosomal & (chances[:, REFERENCE] + chances[:, ALTERNATE] > SURE)
+    homozygous = autosomal & (chances[:, REFERENCE] + chances[:, ALTERNATE] > SURE)[row]
     data, stranger = _calibrated(data, homozygous, normal.baf > 0.5)
     checks = Checks(stranger.fraction, tumour_in_normal=tumour_in_normal(data.baf[tested], normal.baf[tested]))
     group = np.zeros(len(mixed), np.int64)
@@ -126,11 +126,11 @@ def _alone(data: Emission, frequency: Floats, autosomal: Bools) -> tuple[Genotyp
     outer = retained & (distance > 0.3)
     listed = np.count_nonzero(outer) > 0.25 * np.count_nonzero(retained)  # else the file has heterozygous sites alone
     data, stranger = _calibrated(data, outer & listed, baf > 0.5)
-    chances, seen = _classify(data, stranger, retained)
+    chances, row, seen = _classify(data, stranger, retained)
     priors, group = _population_priors(frequency, np.append(seen[:HETEROZYGOUS], seen[HETEROZYGOUS:].sum()))
-    mixed, data = chances[:, ARTEFACT:].sum(axis=1) > 0.5, data.centred(distance < 0.25)
+    mixed, data = (chances[:, ARTEFACT:].sum(axis=1) > 0.5)[row], data.centred(distance < 0.25)
     found = Genotypes(np.arange(len(baf)), data, priors, group, mixed, stranger, Checks(stranger.fraction), False)
-    return found, chances[:, HETEROZYGOUS:].sum(axis=1) > 0.5
+    return found, (chances[:, HETEROZYGOUS:].sum(axis=1) > 0.5)[row]
 
 
 def _x_heterozygosity(heterozygous: Bools, autosomal: Bools, on_x: Bools, x_probes: float) -> float:

@@ -83,7 +83,8 @@ def find_stranger(sites: Counts, alternate: Bools) -> Stranger:
     rows = np.flatnonzero(alternate | (np.count_nonzero(alternate) < MIN_SITES))
     if len(rows) < MIN_SITES:
         return Stranger()
-    sites = sites.mirrored(alternate).where(rows[:: 1 + len(rows) // MAX_SITES])
+    rows = rows[:: 1 + len(rows) // MAX_SITES]
+    sites = sites.where(rows).mirrored(alternate[rows])
     first, row = distinct(sites.codes)
     chances = ERRORS[:, None, None] + (1 - 2 * ERRORS[:, None, None]) * FOREIGN[:, None] * np.array([0, 0.5, 1])
     grid = np.geomspace(ERRORS[0], 1 - ERRORS[0], 96)

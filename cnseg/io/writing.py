@@ -53,7 +53,7 @@ def _cells(column: pd.Series, schema: Schema) -> pa.Array:
         return _escaped(as_text(column), schema).fill_null("NA")
     array = pa.array(column.to_numpy() if isinstance(column.dtype, np.dtype) else column)
     if column.dtype.kind == "i":
-        return array.cast(pa.string()).fill_null("NA") if array.null_count else array.cast(pa.string())
+        return array.cast(pa.string()).fill_null("NA")
     array = array.dictionary_encode(null_encoding="encode")
     distinct = pa.array(array.dictionary.to_numpy(zero_copy_only=False), array.dictionary.type, from_pandas=True)
     return distinct.cast(pa.string()).fill_null("NA").take(array.indices)

@@ -85,12 +85,13 @@ def observed_means(profile: Profile, edges: Ints, short_events: bool = False) ->
     """Return each segment's mean log2, weighted by precision. In `short_events` of one or two probes none is wild."""
     if not len(profile):
         return np.empty(0)
-    depth = profile.depth
-    wild = (profile.log2 - depth.values) ** 2 * depth.precision > WILD_SDS**2
-    if short_events:
-        wild &= np.repeat(np.diff(edges) > 2, np.diff(edges))
-    totals = np.add.reduceat(np.where(wild, depth.values, profile.log2) * depth.precision, edges[:-1])
-    return rounded(totals / np.add.reduceat(depth.precision, edges[:-1]))
+    first, last, depth = edges[:-1], edges[1:], profile.depth
+    (rows,) = (profile.log2 != depth.values).nonzero()  # the lone outliers, which the track replaced
+    restored = (profile.log2[rows] - depth.values[rows]) * depth.precision[rows]
+    segment = edges.searchsorted(rows, "right") - 1
+    wild = (restored**2 > WILD_SDS**2 * depth.precision[rows]) & ((last - first)[segment] > 2 * short_events)
+    weight = depth.weights[last] - depth.weights[first]
+    return rounded(depth.means(first, last) + np.bincount(segment, restored * ~wild, len(first)) / weight)
 
 
 def names_at(profile: Profile, probes: Ints) -> Columns:

@@ -17,8 +17,9 @@ from cnseg.segment.kernels.depth_score import TILT_PENALTY
 #: The noise differs by some 8% in variance between regions, so a segment is worth at most this many sites.
 SATURATION = 300.0
 
-#: Up to each edge, the log likelihood of each fraction and the number of heterozygous sites; and the log prior.
-Alleles = tuple[FloatMatrix, Floats, Floats]
+#: Up to each edge, the log likelihood of each fraction and the number of heterozygous sites; the log prior; and the
+#: marginal log likelihood of the segment after each edge.
+Alleles = tuple[FloatMatrix, Floats, Floats, Floats]
 
 
 @kernel
@@ -40,7 +41,7 @@ def cumulative(table: Float32Matrix, row: Ints, bounds: Ints) -> FloatMatrix:
 @reduction
 def _marginal(alleles: Alleles, a: int, b: int, c: int, d: int) -> float:
     """Return the log likelihood that the sites between edges a and b, and between c and d, share one fraction."""
-    sums, _, log_prior = alleles
+    sums, _, log_prior, _ = alleles
     top, total = -1e300, 0.0
     for f in range(log_prior.size):
         term = log_prior[f] + sums[b, f] - sums[a, f] + sums[d, f] - sums[c, f]
@@ -48,6 +49,12 @@ def _marginal(alleles: Alleles, a: int, b: int, c: int, d: int) -> float:
     for f in range(log_prior.size):
         total += exp32(np.float32(log_prior[f] + sums[b, f] - sums[a, f] + sums[d, f] - sums[c, f] - top))
     return top + math.log(total)
+
+
+@inner
+def segment_marginal(alleles: Alleles, a: int, b: int) -> float:
+    """Return the log likelihood of the sites between edges a and b."""
+    return _marginal(alleles, a, b, b, b) if alleles[1][b] > alleles[1][a] else 0.0
 
 
 @inner
@@ -61,23 +68,19 @@ def allele_step(alleles: Alleles, a: int, b: int, c: int) -> float:
     left, right = alleles[1][b] - alleles[1][a], alleles[1][c] - alleles[1][b]
     if left == 0 or right == 0:
         return 0.0
-    apart = _marginal(alleles, a, b, b, b) + _marginal(alleles, b, c, c, c)
-    return _saturated(apart - _marginal(alleles, a, c, c, c), left, right)
+    return _saturated(alleles[3][a] + alleles[3][b] - segment_marginal(alleles, a, c), left, right)
 
 
 @inner
 def allele_bump(alleles: Alleles, a: int, b: int, c: int, d: int) -> float:
     """Return the log Bayes factor that the three segments between edges a, b, c and d have not all one fraction."""
-    sites = alleles[1]
+    _, sites, _, own = alleles
     left, middle, right = sites[b] - sites[a], sites[c] - sites[b], sites[d] - sites[c]
     if left + right == 0:
         return 0.0
     flanks, factor = _marginal(alleles, a, b, c, d), 0.0
     if middle:
-        factor = _saturated(
-            flanks + _marginal(alleles, b, c, c, c) - _marginal(alleles, a, d, d, d), middle, left + right
-        )
+        factor = _saturated(flanks + own[b] - segment_marginal(alleles, a, d), middle, left + right)
     if left and right:
-        tilt = _marginal(alleles, a, b, b, b) + _marginal(alleles, c, d, d, d) - flanks
-        factor += max(_saturated(tilt, left, right) - TILT_PENALTY, 0.0)
+        factor += max(_saturated(own[a] + own[c] - flanks, left, right) - TILT_PENALTY, 0.0)
     return factor

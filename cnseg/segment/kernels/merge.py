@@ -8,7 +8,7 @@ import numpy as np
 
 from cnseg.core.arrays import FloatMatrix, Floats, Ints
 from cnseg.core.jit import kernel
-from cnseg.segment.kernels.allele_score import allele_bump, allele_step
+from cnseg.segment.kernels.allele_score import allele_bump, allele_step, segment_marginal
 from cnseg.segment.kernels.depth_score import depth_bump, depth_step, straddles
 from cnseg.segment.kernels.tournament import build, tree_size, update
 
@@ -44,8 +44,8 @@ def log_e_values(
     the greatest value given up until it goes, so those above any threshold are a segmentation that stands alone.
     """
     depth, normal = (weights, totals, curve, inverse_df, clusters), (weights, totals, curve, 0.0, clusters)
-    alleles = (fits, sites, log_prior)
-    count, n = edges.size, edges[-1]
+    count, n, own = edges.size, edges[-1], np.empty(edges.size)
+    alleles = (fits, sites, log_prior, own)
     previous, following = np.empty(count, np.int64), np.empty(count, np.int64)
     fixed, paired = np.empty(count, np.bool_), np.empty(count, np.bool_)
     values, keys = np.empty(count), np.empty(count)
@@ -54,6 +54,7 @@ def log_e_values(
         previous[e], following[e], values[e], keys[e] = e - 1, e + 1, np.inf, np.inf
         fixed[e] = edges[e] == offsets[chromosome]
         chromosome += fixed[e]
+        own[e] = segment_marginal(alleles, e, min(e + 1, count - 1))
     tree = np.empty(tree_size(keys.size), np.int64)
     build(tree, keys)
     e, stop, given_up = 0, count - 1, -np.inf
@@ -86,5 +87,5 @@ def log_e_values(
             values[e] = given_up
             update(tree, keys, e, np.inf)
             e = following[e]
-        following[left], previous[stop] = stop, left
+        following[left], previous[stop], own[left] = stop, left, segment_marginal(alleles, left, stop)
         e = max(previous[left], 0)
