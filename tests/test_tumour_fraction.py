@@ -27,6 +27,11 @@ def karyotype(arms):
     return copies / copies.mean() - 1
 
 
+def in_pieces(rng, megabases):
+    copies = rng.choice([1, 2, 2, 3], len(BINS) // megabases + 1).repeat(megabases)[: len(BINS)]
+    return copies / copies.mean() - 1
+
+
 def draw(rng, fraction=0.0, arms=COMMON, noise=0.05, waves=0.0):
     by_arm = rng.normal(0, waves, 39)[pd.factorize(BINS["arm"])[0]]
     return (np.log2(1 + fraction * karyotype(arms) + by_arm) + rng.normal(0, noise, len(BINS))).round(4)
@@ -104,6 +109,14 @@ def test_noise_that_two_samples_share_is_no_tumour():
     assert np.median(scores) > 0.1
 
 
+def test_a_shattered_karyotype_does_not_pass_for_more_tumour():
+    rng = np.random.default_rng(9)
+    noise = plasma.learn_noise(cells(draw(rng)) for _ in range(12))
+    samples = (plasma.Spectrum(cells(draw(rng) + np.log2(1 + 0.07 * in_pieces(rng, 20)))) for _ in range(8))
+    fractions = [plasma.any_tumour(sample, noise, False).fraction for sample in samples]
+    assert np.median(fractions) == pytest.approx(0.07, rel=0.2)
+
+
 def test_a_plain_tumour_keeps_the_fraction_of_its_purity(test_data):
     """Its few changes are smaller than a usual tumour's, and alone they would say 25%."""
     row = run(test_data / "tumours/T1.cnr", genome="hg19", specimen="plasma").samples.iloc[0]
@@ -114,8 +127,10 @@ def test_a_plain_tumour_keeps_the_fraction_of_its_purity(test_data):
 def series(tmp_path_factory):
     rng, folder = np.random.default_rng(4), tmp_path_factory.mktemp("plasma")
     relapse = COMMON | {"12p": 4, "18q": 2}
-    samples = {"relapse": (0.25, relapse), "first": (0.35,), "low": (0.008,), "clear": (0,), "other": (0.04,)}
-    table(**{name: draw(rng, *made) for name, made in samples.items()}).to_csv(folder / "in", sep="\t", index=False)
+    samples = {"relapse": (0.25, relapse), "first": (0.35,), "low": (0.008,), "clear": (0,), "other": (0,)}
+    drawn = table(**{name: draw(rng, *made) for name, made in samples.items()})
+    drawn["other"] += np.log2(1 + 0.04 * in_pieces(np.random.default_rng(0), 60))
+    drawn.to_csv(folder / "in", sep="\t", index=False)
     table(**{f"N{n}": draw(rng) for n in range(12)}).to_csv(folder / "normals", sep="\t", index=False)
     (folder / "sheet").write_text("sample,patient\nfirst,P\nlow,P\nclear,P\nrelapse,P\n")
     options = {"genome": "hg19", "specimen": "plasma", "samples": folder / "sheet", "no_report": True}
@@ -125,7 +140,7 @@ def series(tmp_path_factory):
 def test_a_sample_alone_gets_a_fraction_with_an_interval(series):
     row = series[0].samples.set_index("sample").loc["other"]
     assert row["tumour_detected"]
-    assert row["tumour_fraction"] == pytest.approx(0.04, rel=0.4)
+    assert row["tumour_fraction"] == pytest.approx(0.04, rel=0.3)
     assert 0.015 < row["tumour_fraction_low"] < 0.04 < row["tumour_fraction_high"] < 0.1
 
 

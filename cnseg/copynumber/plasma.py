@@ -32,8 +32,8 @@ USUAL_NOISE, PRIOR_NORMALS = INFLATION**-2 / (INFLATION**-2).sum(), 1.0
 #: The SDs of a tumour's ratios that are tried, and those that the test is aimed at.
 AMPLITUDES = np.geomspace(2e-4, 0.4, 64)
 _AIMED = slice(16, 56, 4)
-#: A karyotype that is more shattered or plainer than most has its amplitude misread, by about these factors.
-MISREAD = (0.8, 1.0, 1.25)
+#: The spectrum of a shattered karyotype, of a usual one and of one with whole arms changed: powers of the usual one's.
+SMOOTHNESS = (0.7, 1.0, 1.4)
 FRACTIONS = np.geomspace(2e-4, 1, 200)
 _GRID_STEP = float(np.log(FRACTIONS[1] / FRACTIONS[0]))
 #: The fraction's prior is even below this, and even in its logarithm above.
@@ -195,16 +195,20 @@ def learn_noise(normals: Iterable[Cells]) -> Floats:
     return shares
 
 
-def _log_likelihoods(sample: Spectrum, shares: Floats, points: FloatMatrix, amplitudes: Floats) -> FloatMatrix:
+def _log_likelihoods(
+    sample: Spectrum, shares: Floats, points: FloatMatrix, amplitudes: Floats, smoothness: float = 1.0
+) -> FloatMatrix:
     """Return the log likelihood of each point (rows) under a tumour of each amplitude (columns)."""
-    logs = [_log_densities(points, size * sample.usual, sample.noise + size**2 * sample.gain) for size in amplitudes]
+    gain = sample.gain**smoothness
+    gain *= sample.gain.sum() / gain.sum()
+    logs = [_log_densities(points, size * sample.usual, sample.noise + size**2 * gain) for size in amplitudes]
     return _mixed(np.stack(logs, axis=1), shares)
 
 
 def any_tumour(sample: Spectrum, shares: Floats, test: bool) -> Finding:
     """Look for a tumour of unknown karyotype. A `test` draws the Bayes factor's null from the noise model."""
-    logs = _log_likelihoods(sample, shares, sample.observed[None], AMPLITUDES)[0]
-    amplitudes = np.log(np.outer(FRACTIONS, np.outer(prior.SPREADS, MISREAD)))
+    each = [_log_likelihoods(sample, shares, sample.observed[None], AMPLITUDES, power)[0] for power in SMOOTHNESS]
+    logs, amplitudes = np.logaddexp.reduce(each), np.log(np.outer(FRACTIONS, prior.SPREADS))
     likelihood = np.exp(np.interp(amplitudes, np.log(AMPLITUDES), logs - logs.max())).mean(1)
     if not test:
         return Finding(np.nan, likelihood)
