@@ -166,6 +166,12 @@ def test_reads_and_headers_may_span_blocks(bam, tmp_path):
     assert fields_of(path, 2)[:, :OFFSET].tolist() == twin.record_fields(bam)
 
 
+def test_reads_may_be_longer_than_a_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr("cnseg.io.bam._BATCH_BLOCKS", 1)
+    path = typed_bam(tmp_path / "long.bam", [(0, 5, 60, "1M1I" * size) for size in (3, 30_000, 5, 12_000, 7)])
+    assert fields_of(path)[:, :OFFSET].tolist() == twin.record_fields(path)
+
+
 @given(st.lists(st.tuples(st.integers(0, 19_999), st.integers(1, 3000)), max_size=8))
 def test_capture_bins_tile_the_targets_and_keep_clear_of_them(targets):
     start, size = np.array(targets, dtype=np.int64).reshape(-1, 2).T

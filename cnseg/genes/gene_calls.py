@@ -126,7 +126,8 @@ class GeneCalls:
         calls, index, count = overlaps.calls, overlaps.index, len(overlaps.low) + 1
         chosen, split, split_rows, span = overlaps.choose()
         unmeasured = overlaps.probes.overlapping(index.low, index.high)[1] == 0 if overlaps.probes else chosen < 0
-        state = np.add(chosen, count, out=chosen, where=unmeasured) + 1
+        state = chosen + 1
+        state[unmeasured] += count
         state[split] = 2 * count + np.arange(len(split))
         rows = np.concatenate([np.arange(count), np.arange(count), split_rows + 1])
         no_probes = np.append(np.repeat([False, True], count), unmeasured[split])

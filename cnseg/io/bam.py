@@ -19,7 +19,8 @@ from cnseg.errors import InputError
 
 #: A BGZF block is a gzip member whose header ends with the block's size, less one.
 _BLOCK_HEADER, _SIZE_TAG, _MAX_INFLATED = 18, b"BC\2\0", 1 << 16
-_BATCH_BLOCKS = 48
+#: Blocks that are inflated at once, and the free bytes before them.
+_BATCH_BLOCKS, _ROOM = 96, 1 << 16
 
 
 class Records(NamedTuple):
@@ -36,7 +37,7 @@ def bam_records(file: IO[bytes], contigs: Iterable[str], threads: int, path: Pat
     rest, header = np.zeros(0, np.uint8), None
     try:
         for inflated in ordered_map(_inflate, _batches(file, path), threads):
-            rest = np.concatenate([rest, inflated])
+            rest = _continued(rest, inflated)
             if header is None:  # the magic, the text and its size, the count of contigs, and each one's name and sizes
                 header = (
                     12 + int.from_bytes(rest[4:8].tobytes(), "little") + sum(9 + len(name.encode()) for name in contigs)
@@ -67,11 +68,19 @@ def _batches(file: IO[bytes], path: Path) -> Iterator[list[bytes]]:
 
 def _inflate(blocks: list[bytes]) -> NDArray[np.uint8]:
     """One call inflates them all, so that threads seldom wait for the interpreter's lock."""
-    buffer = np.empty(len(blocks) * _MAX_INFLATED + 1, np.uint8)
+    buffer = np.empty(_ROOM + len(blocks) * _MAX_INFLATED + 1, np.uint8)
     with igzip.IGzipFile(fileobj=BytesIO(b"".join(blocks))) as stream:
-        if (size := stream.readinto(buffer.data)) == len(buffer):
+        if (size := _ROOM + stream.readinto(buffer[_ROOM:].data)) == len(buffer):
             raise igzip.BadGzipFile("a block is too large")
     return buffer[:size]
+
+
+def _continued(rest: NDArray[np.uint8], inflated: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Put an unfinished record before the next batch. Unless it is a very long read, it fits in the room there."""
+    if len(rest) > _ROOM:
+        return np.concatenate([rest, inflated[_ROOM:]])
+    inflated[_ROOM - len(rest) : _ROOM] = rest
+    return inflated[_ROOM - len(rest) :]
 
 
 def damaged(path: Path, cause: str) -> InputError:

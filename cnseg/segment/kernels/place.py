@@ -23,30 +23,31 @@ def _misfits(values: Floats, precision: Floats, left: float, right: float, wave:
     """
     white, ar_variance, ar = wave[0], wave[1], wave[2]
     innovation = ar_variance * (1 - ar * ar)
-    n = values.size
-    misfit, state, spread = out[0], out[1], out[2]
-    total, mean, variance = 0.0, 0.0, ar_variance
-    inverse, steady = 1 / (variance + white), False  # the gains soon settle, which saves the divisions
+    n, sharpness = values.size, 1 / white
     for t in range(n):
-        misfit[t], state[t], spread[t] = total, mean, variance
-        surprise = (values[t] - left) * math.sqrt(precision[t]) - mean
-        total += surprise * surprise * inverse
-        mean = ar * (mean + variance * inverse * surprise)
+        root = math.sqrt(precision[t])
+        out[1, t], out[4, t] = (values[t] - left) * root, (values[t] - right) * root
+    ahead, mean, variance, behind, pull, stiffness = 0.0, 0.0, ar_variance, 0.0, 0.0, 0.0
+    gain, damping, steady = 1 / (variance + white), 1.0, False  # the gains soon settle, which saves the divisions
+    for t in range(n):  # the two filters take turns, since each step of one must wait for its last
+        surprise, back = out[1, t] - mean, np.uint64(n - 1 - t)
+        out[0, t], out[1, t], out[2, t] = ahead, mean, variance
+        ahead, mean = ahead + surprise * surprise * gain, ar * mean + ar * variance * gain * surprise
+        behind, pull = behind + out[4, back] ** 2 * sharpness, pull + out[4, back] * sharpness
         if not steady:
-            before, variance = variance, ar * ar * variance * white * inverse + innovation
-            inverse, steady = 1 / (variance + white), before - variance <= STEADY * variance
-    total = pull = stiffness = 0.0
-    inverse, steady, sharpness = 1.0, False, 1 / white
-    for t in range(n - 1, -1, -1):
-        residual = (values[t] - right) * math.sqrt(precision[t])
-        total, pull = total + residual * residual * sharpness, pull + residual * sharpness
-        if not steady:
-            before, stiffness = stiffness, ar * ar * stiffness * inverse + sharpness
-            inverse, steady = 1 / (1 + stiffness * innovation), stiffness - before <= STEADY * stiffness
-        slack = pull - stiffness * state[t]
-        misfit[t] += total - state[t] * (pull + slack) - slack * slack * spread[t] / (1 + stiffness * spread[t])
-        total -= pull * pull * innovation * inverse
-        pull *= ar * inverse
+            before = variance, stiffness
+            variance, stiffness = (
+                ar * ar * variance * white * gain + innovation,
+                ar * ar * stiffness * damping + sharpness,
+            )
+            gain, damping = 1 / (variance + white), 1 / (1 + stiffness * innovation)
+            steady = before[0] - variance <= STEADY * variance and stiffness - before[1] <= STEADY * stiffness
+        out[3, back], out[4, back], out[5, back] = behind, pull, stiffness
+        behind, pull = behind - pull * pull * (innovation * damping), pull * (ar * damping)
+    for t in range(n):
+        mean, variance, pull, stiffness = out[1, t], out[2, t], out[4, t], out[5, t]
+        slack = pull - stiffness * mean
+        out[0, t] += out[3, t] - mean * (pull + slack) - slack * slack * variance / (1 + stiffness * variance)
 
 
 @kernel
@@ -88,7 +89,7 @@ def place(
         shown += 2 * long_run * contrasts[e] / (k - i)
         reach = MIN_REACH + int(min(REACH * long_run / (shown + 1e-12), k - i))
         first, last = max(i, j - reach), min(k, j + reach)
-        scratch = np.empty((3, last - first))
+        scratch = np.empty((6, last - first))
         _misfits(values[first:last], precision[first:last], left, right, wave, scratch)
         odds, top, favour = scratch[0], -np.inf, 0.0
         odds[0] = -np.inf
