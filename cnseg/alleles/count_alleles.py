@@ -9,6 +9,7 @@ import pysam
 
 from cnseg.alleles.sites import bundled_sites, read_sites
 from cnseg.core.arrays import IntMatrix
+from cnseg.core.columns import one_name
 from cnseg.core.genome import STRIDE
 from cnseg.errors import InputError, UsageError
 from cnseg.io.alleles import BASES
@@ -109,7 +110,7 @@ class AlleleTally:
         rows = np.flatnonzero(ref + alt)
         contig, position = np.divmod(self._places[rows], STRIDE)
         columns = {
-            "sample": pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index([sample])),
+            "sample": one_name(sample, len(rows)),
             "chrom": pd.Categorical.from_codes(contig, pd.Index(self._file.lengths)).remove_unused_categories(),
             "position": position + 1,
             **{name: pd.Categorical.from_codes(self._sites[name][rows], pd.Index(BASES)) for name in ("ref", "alt")},

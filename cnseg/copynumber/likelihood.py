@@ -71,7 +71,7 @@ def _fraction_kernel() -> FloatMatrix:
 
 def fraction_likelihoods(log_likelihood: FloatMatrix) -> FloatMatrix:
     """Return each segment's likelihood (rows) if its state has each fraction (columns, see `fraction_column`)."""
-    # Products too small for a normal float would take a hundred times as long.
+    # The floor keeps out subnormal floats, which are slow.
     return np.exp(np.maximum(log_likelihood - log_likelihood.max(1, keepdims=True), -200)) @ _fraction_kernel()
 
 

@@ -213,12 +213,8 @@ def tumour_fraction(
     """
     options = with_build(options or FractionOptions(), calls, samples, probes)
     table = _in_sheet_order(load(samples, SAMPLES), Sheet(None if sheet is None else read_sheet(sheet)), options)
-    cells, known = table.to_numpy(object), table.notna().to_numpy()
-    names = table.columns.to_numpy(object)
-    rows = {
-        name: dict(zip(names[at], row[at], strict=True))
-        for name, row, at in zip(table["sample"], cells, known, strict=True)
-    }
+    records: list[Any] = table.to_dict("records")
+    rows = {row["sample"]: {name: value for name, value in row.items() if pd.notna(value)} for row in records}
     estimates = {name: Estimate.of_fit(row) if _may_hold_tumour(row) else Estimate() for name, row in rows.items()}
     changes, segments = [pd.DataFrame(columns=list(CHANGES))], [pd.DataFrame(columns=list(SEGMENTS))]
     if probes is not None and any(map(needs_probes, rows.values())):

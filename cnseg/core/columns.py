@@ -35,6 +35,11 @@ def categorical(codes: Any, names: Iterable[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=_dtype(tuple(names)), validate=False)
 
 
+def one_name(name: str, count: int) -> pd.Categorical:
+    """Return a long column of one sample's name."""
+    return categorical(np.zeros(count, np.int8), [name])
+
+
 def factorize(texts: NDArray[Any] | pd.Series) -> tuple[Ints, list[Any]]:
     """Return each text's number, and the distinct texts in order of appearance."""
     cells = texts.tolist()

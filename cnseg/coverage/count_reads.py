@@ -14,6 +14,7 @@ import pysam
 from cnseg.alleles.count_alleles import AlleleTally
 from cnseg.alleles.sites import bundled_sites, read_sites
 from cnseg.core.arrays import Bools, Floats, Ints, rounded
+from cnseg.core.columns import one_name
 from cnseg.core.genome import STRIDE, Genome
 from cnseg.core.grid import Grid
 from cnseg.core.records import record
@@ -79,7 +80,7 @@ class _DepthTally:
     def table(self, sample: str) -> pd.DataFrame:
         (poor, good, _, duplicates), target = self._counts, self._bins.target
         columns = {
-            "sample": pd.Categorical.from_codes(np.zeros(len(good), np.int8), pd.Index([sample])),
+            "sample": one_name(sample, len(good)),
             **self._bins.grid.table(),
             "count": good,
             "class": pd.Categorical.from_codes((~target & target.any()).astype(np.int8), pd.Index(["on", "off"])),

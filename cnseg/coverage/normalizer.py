@@ -10,7 +10,7 @@ import pandas as pd
 
 from cnseg.core.arrays import Floats, rounded
 from cnseg.core.assay import with_assay
-from cnseg.core.columns import categorical
+from cnseg.core.columns import categorical, one_name
 from cnseg.core.genome import Genome, check_coordinates
 from cnseg.core.grid import Grid, looked_up
 from cnseg.core.schemas.probes import PROBE_CLASSES
@@ -145,7 +145,7 @@ def _faults(bins: Bins, panel: Panel | None, ratios: Ratios) -> tuple[tuple[str,
 
 def _probe_table(name: str, ratios: Ratios) -> pd.DataFrame:
     columns = {
-        "sample": categorical(np.zeros(len(ratios.grid), np.int8), [name]),
+        "sample": one_name(name, len(ratios.grid)),
         **ratios.grid.table(),
         "log2": rounded(ratios.log2),
         "weight": rounded(np.where(ratios.weight > 0, np.maximum(ratios.weight, _MIN_WEIGHT), 0)),

@@ -8,10 +8,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from cnseg.core.columns import categorical
+from cnseg.core.columns import one_name
 from cnseg.core.sample import Sample, Sheet
 from cnseg.core.signal import Signal
 from cnseg.errors import InputError, UsageError
@@ -41,11 +40,7 @@ class Measured(NamedTuple):
         tables = [part.alleles for part in self.parts if part.alleles is not None]
         if len(tables) > 1:
             return pooled(self.sample.name, tables)
-        return (
-            tables[0].assign(sample=categorical(np.zeros(len(tables[0]), np.int8), [self.sample.name]))
-            if tables
-            else None
-        )
+        return tables[0].assign(sample=one_name(self.sample.name, len(tables[0]))) if tables else None
 
 
 class SampleReader:

@@ -29,8 +29,8 @@ _COUNTED = ("copy_number", "call", "copy_number_low", "copy_number_high", "major
 class Overlaps:
     """The rows of one sample's calls that each gene overlaps: its `home`, where it starts, and those that it enters.
 
-    A gene in too wide a gap between probes has none, and a home of -1.
-    `level` runs from -2 for a deep loss to 2; NaN is no call.
+    A gene in too wide a gap between probes has none, and a home of -1. `level` runs from -2 for a deep loss to 2;
+    NaN is no call.
     """
 
     def __init__(self, index: GeneIndex, calls: Columns, profile: Loci | None) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cnseg.core.arrays import FloatMatrix, Floats, Ints, rounded
-from cnseg.core.columns import categorical
+from cnseg.core.columns import one_name
 from cnseg.core.genome import STRIDE, Genome, chromosome_order, human_key
 from cnseg.errors import InputError
 from cnseg.io.names import one_spelling
@@ -42,7 +42,7 @@ def allele_table(sample: str, chrom: ArrayLike, position: ArrayLike, **columns: 
     place = names.codes[rows].astype(np.int64) * STRIDE + position[rows]
     if (np.diff(place) <= 0).any():
         rows = rows[np.unique(place, return_index=True)[1]]
-    table: dict[str, Any] = {"sample": categorical(np.zeros(len(rows), np.int8), [sample])}
+    table: dict[str, Any] = {"sample": one_name(sample, len(rows))}
     table |= {"chrom": names[rows], "position": position[rows]}
     table |= {name: values.get(name, unknown)[rows] for name in (*VALUES, *BASES * ("A" in values))}
     return pd.DataFrame(table, copy=False)

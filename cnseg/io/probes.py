@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cnseg.core.assay import Assay, with_assay
-from cnseg.core.columns import categorical
+from cnseg.core.columns import categorical, one_name
 from cnseg.core.genome import Genome
 from cnseg.core.schemas.probes import PROBE_CLASSES, PROBES
 from cnseg.errors import InputError
@@ -104,7 +104,7 @@ def _one_sample(name: str, parts: list[Rows]) -> pd.DataFrame:
         kind.indices.to_numpy()
     ]
     columns: dict[str, Any] = {
-        "sample": categorical(np.zeros(len(table), np.int8), [name]),
+        "sample": one_name(name, len(table)),
         "chrom": chrom,
         **numbers,
         "class": categorical(classes, PROBE_CLASSES),

@@ -5,7 +5,6 @@ more exactly. Subclones and amplicons lie between the states: a segment that its
 """
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -66,16 +65,14 @@ def integer_edges(
             root = np.sqrt(precision)
             values = values - smoothed_wave((values - free) * root, wave) / root
         odds, states, level = np.exp(search.log_odds[span]), np.empty(len(values), np.int64), np.empty(len(values))
-        for number, start, stop, own in zip(
-            range(*batch), offsets.tolist(), offsets[1:].tolist(), starmap(slice, pairwise(sites)), strict=False
-        ):
-            part = slice(start - span.start, stop - span.start)
-            seen = values[part], precision[part], levels[number], odds_of_sites, row[own], probe[own] - start
+        for at, number in enumerate(range(*batch)):
+            part, own = slice(*offsets[at : at + 2] - span.start), slice(*sites[at : at + 2])
+            seen = values[part], precision[part], levels[number], odds_of_sites, row[own], probe[own] - offsets[at]
             states[part] = median_states(*seen, odds[part], frequencies, leave)
             level[part] = levels[number].take(states[part])
         losses, own = precision / 2 * ((values - level) ** 2 - (values - free) ** 2), slice(sites[0], sites[-1])
-        at = probe[own] - span.start
-        losses -= np.bincount(at, table[row[own], states[at]], len(losses))
+        place = probe[own] - span.start
+        losses -= np.bincount(place, table[row[own], states[place]], len(losses))
         return states, np.add.reduceat(losses, first[rows] - span.start)
 
     states, losses = map(np.concatenate, zip(*ordered_map(decode, search.batches(), profile.threads), strict=True))
