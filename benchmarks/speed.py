@@ -62,7 +62,7 @@ def everyday(arguments: argparse.Namespace, folder: Path) -> None:
     """Default commands on real inputs, and the same through `cnseg.run` in a process that has run it before."""
     imports = min(measure(sys.executable, "-c", "import numba, pandas").cpu for _ in range(arguments.repeats))
     print(f"Importing numba and pandas takes {imports:.2f} CPU s.\n")
-    header("input", "CPU s", "without the report", "in Python, with the tables read back")
+    header("input", "CPU s", "without the report", "in Python")
     for name in ("packaged/cnvkit/p2-20_1.cnr", "fetched/cohort_fgfr1/hnsc_tcga_hg19.seg.gz"):
         run = ("run", arguments.data / name, "--genome", "hg19", "--outdir")
         costs = [

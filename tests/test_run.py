@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import pickle
+import shutil
 import subprocess
 import sys
 
@@ -223,3 +225,15 @@ def test_a_run_that_is_ended_leaves_nothing_behind(cohort, tmp_path, blow, code,
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr.startswith(said), done.stderr.count("\n")) == (code, True, bool(said))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.dat", "true"]
+
+
+def test_a_runs_tables_outlive_its_folder_and_leave_nothing_behind(test_data, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    alone = package.run(test_data / "tumours/T1.cnr")
+    kept = package.run(test_data / "tumours/T1.cnr", outdir=tmp_path / "out", no_report=True)
+    shutil.rmtree(tmp_path / "out")
+    sent = pickle.loads(pickle.dumps(alone))
+    del alone
+    assert not list(tmp_path.iterdir())
+    pd.testing.assert_frame_equal(sent.calls, kept.calls)
+    assert sent.regions is None

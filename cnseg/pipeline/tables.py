@@ -1,5 +1,8 @@
 """`cnseg.run`: a whole run from Python, with its tables."""
 
+import weakref
+from contextlib import ExitStack
+from copy import copy
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,14 +50,27 @@ _READERS: dict[str, Any] = {
 
 
 class Run:
-    """Each table of a run, named as its file is: `.calls` for calls.bed. One that the run did not make is None."""
+    """Each table of a run, named as its file is: `.calls` for calls.bed. One that the run did not make is None.
+
+    A table is read when it is first used, since a cohort's genes take as long to read as the run does.
+    """
 
     def __init__(self, folder: Path, summary: str) -> None:
-        self.summary = summary
-        made = {path.stem: folder / path for path in recorded_results(folder / RECORD) or () if not path.parent.name}
-        for name, reader in _READERS.items():
-            path = made.get(name)
-            setattr(self, name, path and (load(path, reader) if isinstance(reader, Schema) else reader(path)))
+        self.summary, names = summary, recorded_results(folder / RECORD) or ()
+        self._files = {name.stem: folder / name for name in names if not name.parent.name}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _READERS:
+            raise AttributeError(f"a run has no table {name!r}")
+        path, reader = self._files.get(name), _READERS[name]
+        setattr(self, name, table := path and (load(path, reader) if isinstance(reader, Schema) else reader(path)))
+        return table
+
+    def __dir__(self) -> list[str]:
+        return ["summary", *_READERS]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in dir(self)}
 
 
 def _filled(declaration: type, keywords: dict[str, Any]) -> Any:
@@ -74,8 +90,9 @@ def run(inputs: Source | None = None, **keywords: Any) -> Run:
 
     Any input but reads and sequences may be a DataFrame. With `outdir`, the files and the report are kept there.
     """
-    with TemporaryDirectory(prefix="cnseg-") as scratch:
-        if keywords.get("outdir") is None:
+    with ExitStack() as stack:
+        if not (kept := keywords.get("outdir") is not None):
+            scratch = stack.enter_context(TemporaryDirectory(prefix="cnseg-"))
             keywords |= {"outdir": scratch, "no_report": True}
         keywords["inputs"] = inputs
         files, options = _filled(RunFiles, keywords), _filled(RunOptions, keywords)
@@ -84,4 +101,6 @@ def run(inputs: Source | None = None, **keywords: Any) -> Run:
         outcome = run_files(files, options)
         if outcome.failure:
             raise outcome.failure
-        return Run(files.outdir, outcome.summary)
+        found = Run(files.outdir, outcome.summary)
+        weakref.finalize(found, stack.pop_all().close)
+    return copy(found) if kept else found  # a copy reads every table now, before the user's folder can change
