@@ -90,6 +90,15 @@ def test_the_errors_of_a_noisy_first_sample_do_not_lower_the_later_fraction():
     assert np.mean(later / first) == pytest.approx(0.02 / 0.15, rel=0.2)  # half of that by the calls alone
 
 
+def test_a_tissue_on_other_probes_finds_its_tumour_in_plasma():
+    rng = np.random.default_rng(10)
+    tissue = table(T=draw(rng, 0.6))[::2].eval("start = start + 1000\nend = start + 100")
+    sheet = pd.DataFrame({"sample": ["T", "L"], "patient": "P", "specimen": ["tumour", "plasma"]})
+    later = run([tissue, table(L=draw(rng, 0.03))], genome="hg19", samples=sheet).samples.iloc[1]
+    assert later["tumour_profile"] == "T"
+    assert later["tumour_fraction"] == pytest.approx(0.03, rel=0.2)
+
+
 def test_a_first_sample_lends_the_changes_that_it_could_not_call():
     rng = np.random.default_rng(7)
     later, first = (cells(draw(rng, fraction, noise=0.1)) for fraction in (0.02, 0.1))
