@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from profiles import cuts, probe_table, segmented, simulated
+from scipy.signal import lfilter
 
 import cnseg
 from cnseg.core.assay import Assay, with_assay
@@ -302,6 +303,15 @@ def test_waves_are_no_taller_than_the_normals_allow():
     alone = Profile.from_table(probes).measured.breakpoints
     known = Profile.from_table(with_assay(probes, Assay(noise=0.2, inflation=(1.0,) * 8, freedom=(30.0,) * 8)))
     assert known.measured.breakpoints > 30 + alone
+
+
+def test_faint_steps_show_among_waves_that_the_normals_have_too():
+    assay, found = Assay(noise=0.2, inflation=(1.0,) * 7 + (1.5,), freedom=(30.0,)), []
+    for rng in map(np.random.default_rng, range(5)):
+        levels, wave = 0.7 * rng.integers(-1, 2, 200).repeat(100), lfilter([0.232], [1, -0.8], rng.normal(size=20_000))
+        probes = probe_table(0.2 * (levels + wave + rng.normal(size=20_000)), 20)
+        found.append(Profile.from_table(with_assay(probes, assay)).measured.breakpoints)
+    assert 75 < np.mean(found) < 135  # of about 130
 
 
 def test_scaffolds_that_differ_by_a_bias_get_errors_that_hold_it():

@@ -59,17 +59,17 @@ def _description_length(measured: Measured) -> float:
     return n / 2 * np.log(misfit * waves.innovation + MIN_SD) + segments + 2 * np.log(n) * len(waves.variances)
 
 
-def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Measured:
+def _alternate(search: Search, proposed: Ints, start: Waves, usual: float) -> Measured:
     """Waves are measured between breakpoints, and breakpoints are judged against the waves, so the two take turns.
 
     Candidates must stand out of the `start`, but are first judged against its white part alone, since waves that are
-    too tall would hide the events that make them so. They may inflate the variance of a mean by `most`.
+    too tall would hide the events that make them so. The normals' waves inflate the SD of a mean by `usual`.
     """
     candidates = search.with_waves(start).settle(proposed, search.loose)
 
     def between(edges: Ints) -> Search:
         waves = fit_waves(search.depth.weights, search.depth.totals, edges)
-        return search.with_waves(waves.capped(ASSAY_PROBES, most * waves.variances.sum()))
+        return search.with_waves(waves.capped(ASSAY_PROBES, (MAX_EXCESS * usual) ** 2 * waves.variances.sum()))
 
     def standing(search: Search) -> Ints:
         values = search.log_e_values(candidates, penalty(0))
@@ -83,11 +83,13 @@ def _alternate(search: Search, proposed: Ints, start: Waves, most: float) -> Mea
         if len(edges) - len(search.offsets) >= SETTLED * before:
             break
     found = _explained(current, candidates)
-    if len(current.depth.waves.variances) > 1:
-        if len(start.variances) > 1:
-            return found
-        # Waves that do not show at close range may be faint events, each of which has hidden the next.
-        return min(found, _explained(white, candidates), key=_description_length)
+    if len((waves := current.depth.waves).variances) > 1:
+        # Waves that do not show at close range, or exceed the normals', may be faint events that hide each other.
+        calmer = [white] if len(start.variances) == 1 else []
+        if waves.inflation(np.array([ASSAY_PROBES]))[0] > (expected := usual**2 * waves.variances.sum()):
+            calmer.append(search.with_waves(waves.capped(ASSAY_PROBES, expected)))
+        others = [_explained(other, candidates) for other in calmer]
+        return min(found, *others, key=_description_length) if others else found
     # A faint wave vanishes once its crests are cut out as events. Measured between plain breakpoints alone, it shows.
     plain = current.standing(found.likely, PLAIN)
     if len(plain) == len(found.likely) or len((wavy := between(plain)).depth.waves.variances) == 1:
@@ -119,7 +121,7 @@ def measure_depth(loci: Loci) -> Measured:
     search = Search(loci.offsets, gap_log_odds(loci), depth)
     narrow, proposed = fit_waves(depth.weights, depth.totals, loci.offsets, widest=4), search.propose(loci.threads)
     usual = at_length(loci.assay.inflation, ASSAY_PROBES) if loci.assay.inflation else np.inf
-    found = _alternate(search, proposed, narrow, float(MAX_EXCESS * usual) ** 2)
+    found = _alternate(search, proposed, narrow, float(usual))
     if narrow.variances[1:].sum() >= STRONG_WAVES * narrow.variances[0]:
         steps = search.settle(proposed, search.loose)
         white = search.with_waves(fit_waves(depth.weights, depth.totals, steps, widest=1))
