@@ -218,10 +218,8 @@ def _landscape(posterior: Posterior) -> FloatMatrix:
     candidates, cost = posterior.candidates, 0 - posterior.log_odds.max(0)
     ploidy = np.take_along_axis(posterior.ploidy, posterior.log_odds.argmax(0, keepdims=True), 0)[0]
     purity, shown = np.minimum(candidates.purity, 1), np.isfinite(cost) & (ploidy > 0.5) & (ploidy < 8.5)
-    cell, least = (
-        candidates.copies * 64 + np.rint(purity / 0.02).astype(np.int64),
-        np.full(64 * (MAX_NEUTRAL_COPIES + 1), np.inf),
-    )
+    cell = candidates.copies * 100 + np.rint(purity / 0.02).astype(np.int64)
+    least = np.full(cell.max() + 1, np.inf)
     np.minimum.at(least, cell[shown], cost[shown])
     (rows,) = (shown & (cost == least[cell])).nonzero()
     return np.array([column[rows] for column in (purity, ploidy, cost, candidates.copies)]).T

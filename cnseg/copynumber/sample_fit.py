@@ -74,10 +74,9 @@ class SampleFit:
     def expected(self, chromosomes: Sequence[str], copies: Ints) -> FloatMatrix:
         """Return the log2 at which each copy number (columns) sits on each chromosome (rows)."""
         kinds, mixture = list(map(self.segments.genome.kind, chromosomes)), self.mixture
-        single, offset = np.array([(self.sex.germline(kind) == 1, self.sex.offset(kind)) for kind in kinds]).T[
-            ..., None
-        ]
-        return mixture.log2(copies * (1 + single)) + mixture.compression * offset
+        scale = np.array([[2 if self.sex.germline(kind) == 1 else 1] for kind in kinds])
+        offset = np.array([[self.sex.offset(kind)] for kind in kinds])
+        return mixture.log2(copies * scale) + mixture.compression * offset
 
 
 def _constitutional(sample: Sample) -> bool:

@@ -58,8 +58,7 @@ def _likelihoods(
     ratio = np.maximum(mixture.dose(mixture.copies(segments.log2)) / mixture.dose(mixture.ploidy), 1e-3)
     sd = ratio_sd(np.maximum(ratio, 0.1), segments.error / mixture.compression, SCATTER)
     miss = (mixture.dose(total) / mixture.dose(mixture.ploidy) - ratio[column]) / sd[column]
-    inverse = 1 / (1 + miss**2 / DEGREES)
-    depth = inverse * inverse * inverse * np.sqrt(inverse)  # to the power of half of one more than DEGREES
+    depth = (1 + miss**2 / DEGREES) ** (-(DEGREES + 1) / 2)
     if table is None:
         return depth
     return depth * table[np.arange(len(ratio))[column], fraction_column(mixture.allele_fraction(total, minor))]

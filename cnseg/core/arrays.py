@@ -27,8 +27,8 @@ def rounded(values: ArrayLike, decimals: int = 4) -> Floats:
 def significant(values: ArrayLike, digits: int = 3) -> Floats:
     """Round probabilities for output."""
     listed, pattern = np.ravel(values).tolist(), f"%.{digits}g"
-    rounded = {value: float(pattern % value) for value in set(listed)}
-    return np.fromiter(map(rounded.__getitem__, listed), np.float64, len(listed))
+    shortened = {value: float(pattern % value) for value in set(listed)}
+    return np.fromiter(map(shortened.__getitem__, listed), np.float64, len(listed))
 
 
 def sums(group: Ints, values: ArrayLike) -> Floats:

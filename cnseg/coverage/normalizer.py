@@ -125,13 +125,17 @@ class Normalizer:
         return replace(ratios, assay=replace(ratios.assay, variants=inherited, warnings=warnings))
 
 
+def _is_flat(ratios: Ratios) -> bool:
+    autosomal = ratios.log2[ratios.grid.autosomal & np.isfinite(ratios.log2)]
+    return bool(len(autosomal) and np.abs(autosomal).max() < _ROUNDING)
+
+
 def _faults(bins: Bins, panel: Panel | None, ratios: Ratios) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Return the warnings and the failures that follow from what a sample was given."""
     warnings, failures = [], []
     if bins.is_coverage and (reads := median(bins.reads[~bins.off & ~bins.masked])) < _FEW_READS:
         warnings.append(f"about {reads:.0f} reads a bin are too few to measure losses (use larger bins)")
-    autosomal = ratios.log2[ratios.grid.autosomal & np.isfinite(ratios.log2)]
-    if panel and panel.size == 1 and len(autosomal) and np.abs(autosomal).max() < _ROUNDING:
+    if panel and panel.size == 1 and _is_flat(ratios):
         failures.append("the sample is its own normal, so no change could show (give another normal)")
     if bins.is_coverage and not panel:
         if bins.is_targeted:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cnseg.core.arrays import runs
 from cnseg.core.columns import categorical
 from cnseg.core.genome import Genome
 from cnseg.errors import InputError, UsageError
@@ -82,7 +83,7 @@ def one_spelling(chrom: "pd.Categorical[Any]", genome: Genome) -> pd.Categorical
     places: dict[str, int] = {}
     old, names = chrom.codes, chrom.categories.tolist()
     codes = np.zeros(len(names), dtype=old.dtype)
-    for code in pd.unique(old[np.flatnonzero(np.r_[len(old) > 0, old[1:] != old[:-1]])]).tolist():
+    for code in pd.unique(old[runs(old)[0]]).tolist():
         name = chromosome_name(names[code])
         name = spelling.setdefault(genome.key(name), name)
         codes[code] = places.setdefault(name, len(places))

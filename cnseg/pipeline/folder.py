@@ -106,6 +106,7 @@ def _write_fractions(called: Calls, inputs: Inputs, shelf: Shelf) -> pd.DataFram
 
 
 def _write_cohort(called: Calls, inputs: Inputs, pipeline: Pipeline, mask: pd.DataFrame | None) -> pd.DataFrame | None:
+    """A run of a few samples does not import the cohort's code."""
     if len(called.samples) < MIN_SAMPLES:
         return None
     from cnseg.pipeline.cohort import write_cohort

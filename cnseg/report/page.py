@@ -66,7 +66,8 @@ def _events(report: Report, shown: list[events.Event]) -> list[dict[str, Any]]:
 
 def _points(points: Points) -> dict[str, Any]:
     hundredths, steps = np.round(100 * points.y).astype(np.int64), np.diff(points.x, prepend=0)
-    return {"steps": steps, "hundredths": hundredths, "shade": points.shade.copy(), "total": points.total}
+    shade = np.ascontiguousarray(points.shade)  # orjson writes no other arrays
+    return {"steps": steps, "hundredths": hundredths, "shade": shade, "total": points.total}
 
 
 def _calls(report: Report, sample: SampleView) -> dict[str, Any]:
